@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info
 from benchmarks.areas import WORK
 from benchmarks.race import Timing, meets, race
 from benchmarks.work import Target, UnavailableError
-from fastens._checks import resolve_jobs
+from fastens._core.checks import resolve_jobs
 
 _QUICK_SCALE = 0.02
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.__main__ import _describe_machine
 from fastens import datasets, learners, online
-from fastens.learners._online import OnlineClassifier
+from fastens._engine.online import OnlineClassifier
 
 STREAMS = ("electricity", "covertype", "waveform", "sea", "rotating-checkerboard")
 # CategoricalNB is left out, as these streams' features are real numbers.

@@ -6,7 +6,8 @@ Names are imported on first use, so that ``import fastens`` costs next to nothin
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from fastens._core.version import __version__
+
 __all__ = ["Votes", "__version__", "batch_diversity", "datasets", "load", "save", "studies"]
 
 _SUBMODULES = {

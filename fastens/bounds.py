@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_features, check_float, check_int
-from fastens._labels import Codebook, as_array
+from fastens._core.checks import check_features, check_float, check_int
+from fastens._core.labels import Codebook, as_array
 from fastens.measures import Votes
 from fastens.measures._arguments import check_numbers, check_shares, check_votes
 

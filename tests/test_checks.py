@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from fastens import _checks as checks
+from fastens._core import checks
 
 
 def test_scalars_come_back_as_python_types():

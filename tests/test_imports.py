@@ -12,8 +12,8 @@ ROOT = Path(__file__).parents[1]
 
 # From the ground up. A part imports from its own floor and those below.
 FLOORS = [
-    {"_checks", "_cloning", "_files", "_labels", "_progress", "_threads", "__version__"},
-    {"datasets", "plots", "_report"},
+    {"_core", "__version__"},
+    {"datasets", "plots", "_engine"},
     {"measures", "drift", "learners"},
     {"bounds", "ensembles", "online", "pruning"},
     {"decompositions", "studies", "_saving"},

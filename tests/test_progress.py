@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from fastens import _progress
+from fastens._core import progress as _progress
 
 
 @pytest.mark.parametrize(

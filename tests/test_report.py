@@ -3,8 +3,8 @@ import io
 import pandas as pd
 import pytest
 
-from fastens._files import write_atomically
-from fastens._report import Report, check_new_folder, to_csv
+from fastens._core.files import write_atomically
+from fastens._core.report import Report, check_new_folder, to_csv
 
 
 def test_text_is_never_markup(tmp_path):

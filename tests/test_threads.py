@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fastens._threads import map_chunks, split
+from fastens._core.threads import map_chunks, split
 
 
 def test_split_covers_the_range():

@@ -4,7 +4,7 @@ import weakref
 
 from benchmarks.areas.generalization import _same_records, _study
 from benchmarks.work import Contest, Target, UnavailableError, Work, load_data, scaled
-from fastens._checks import resolve_jobs
+from fastens._core.checks import resolve_jobs
 
 THREADS = "fastens, 2 threads"
 

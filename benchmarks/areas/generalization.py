@@ -17,7 +17,7 @@ from benchmarks.work import (
     load_data,
     scaled,
 )
-from fastens._checks import resolve_jobs
+from fastens._core.checks import resolve_jobs
 
 MATMUL = "NumPy float32 matmul, the same flops"
 BAGGING = "scikit-learn BaggingClassifier"

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from fastens._files import write_atomically
+from fastens._core.files import write_atomically
 from fastens._saving._archive import DamageError, Reader, Writer
 from fastens._saving._models import read_model, write_model
 

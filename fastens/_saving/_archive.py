@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import DTypeLike
 
+from fastens._core.version import __version__
 from fastens_kernels.arrays import Array
 
 FORMAT = "fastens-model"
@@ -55,8 +56,6 @@ class Writer(_Folder):
 
     def finish(self, sections: dict[str, Any]) -> bytes:
         """Return the file, with these entries in its document."""
-        from fastens import __version__
-
         header = {"format": FORMAT, "format_version": FORMAT_VERSION, "fastens": __version__}
         document = json.dumps(header | sections, indent=1, allow_nan=False).encode()
         content = io.BytesIO()

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fastens._checks import check_int
+from fastens._core.checks import check_int
+from fastens._engine.members import Members
+from fastens._engine.streamed import StreamedMembers
 from fastens._saving._archive import DamageError, Reader, Writer, require
-from fastens.learners._members import Members
 from fastens.learners._random import RandomMembers
-from fastens.learners._streamed import StreamedMembers
 from fastens.learners._trees import TreeMembers
 from fastens_kernels.arrays import Array, padded
 from fastens_kernels.online.layout import Layout
@@ -22,7 +22,7 @@ from fastens_kernels.trees.forest import LEAF, NODE, Forest
 _MOST_PADDING = 64  # No array of a model, with its lanes, is this many times the size of its file.
 
 
-class Rehearsal(Layout):
+class BoundedLayout(Layout):
     """A layout on which to build a described model first, lest its sizes exhaust memory."""
 
     def __init__(
@@ -101,7 +101,7 @@ def read_members(
         members.seed, members.arrays = check_int("seed", stored["seed"], 0), {}
         require(members.capacities["classes"] == K, "the number of classes")
         members.scaler.moments = _pad(reader.array("state/scaler.npy", np.float64, (3, d)))
-        members.learner._build(Rehearsal(size, d, members.capacities, reader))
+        members.learner._build(BoundedLayout(size, d, members.capacities, reader))
         layout = members.build()[1]
         read_arrays(layout, reader)
         members.arrays = layout.arrays

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._checks import check_int
-from fastens._labels import Codebook, class_array
+from fastens._core.checks import check_int
+from fastens._core.labels import Codebook, class_array
+from fastens._engine.base import Classifier
+from fastens._engine.inputs import Features
+from fastens._engine.machine import Machine
+from fastens._engine.online import OnlineClassifier
 from fastens._saving import _banks
 from fastens._saving._archive import Reader, Writer, require
 from fastens._saving._values import decode, encode, name_of
 from fastens.drift._base import Detector, Run
 from fastens.ensembles._base import BatchEnsemble, is_compiled
 from fastens.ensembles._foreign import ForeignMembers, Member
-from fastens.learners._base import Classifier
-from fastens.learners._inputs import Features
-from fastens.learners._machine import Machine
-from fastens.learners._online import OnlineClassifier
 from fastens.pruning import PrunedEnsemble
 
 # A batch ensemble's fitted arrays, each with a row for each member.
@@ -119,7 +119,7 @@ def _read_online(model: OnlineClassifier, fitted: dict[str, Any], reader: Reader
     require(type(blueprint) is type(model), "the model's class")
     drifts = reader.array("drifts.npy", np.float64, (None, 3))
     n_columns = model.n_features_in_ + math.prod(blueprint._lags())
-    blueprint._build(_banks.Rehearsal(1, n_columns, capacities, reader))
+    blueprint._build(_banks.BoundedLayout(1, n_columns, capacities, reader))
     machine = Machine(blueprint, model.n_features_in_, capacities, drifts=drifts)
     _banks.read_arrays(machine.layout, reader)
     model._book, model._keys = _read_labels(fitted["labels"]), decode(fitted["keys"])

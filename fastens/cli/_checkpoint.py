@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fastens._engine.online import OnlineClassifier
 from fastens._saving import load_with, save_with
 from fastens.cli._columns import Columns
 from fastens.drift import Scheduled
-from fastens.learners._online import OnlineClassifier
+from fastens.studies._identity import identity
 from fastens.studies._models import check_models, learner_for, make_detector, make_model
-from fastens.studies._spelling import spelled
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Recipe:
                 )
 
     def _meaning(self) -> tuple[Any, ...]:
-        return self.model, self.previous_label, spelled(self.make())
+        return self.model, self.previous_label, identity(self.make())
 
 
 class Checkpoint(NamedTuple):

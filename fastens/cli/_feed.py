@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 
-from fastens._progress import ProgressBar
+from fastens._core.progress import ProgressBar
 from fastens.cli._columns import Columns
 from fastens.cli._info import describe
 from fastens.cli._output import note

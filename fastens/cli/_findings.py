@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fastens import plots
-from fastens._report import Report
+from fastens._core.report import Report
 from fastens.cli._output import print_table, say
 from fastens.decompositions import good_bad_diversity
 from fastens.measures import MEASURES, Votes

@@ -91,7 +91,7 @@ def prune(
 def _read(
     file: Path, label: str | None, members: str | None, positive: str | None, out: Path | None
 ) -> tuple[Any, list[str]]:
-    from fastens._report import check_new_folder
+    from fastens._core.report import check_new_folder
     from fastens.cli._predictions import read_votes
 
     if out is not None:

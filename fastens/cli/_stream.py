@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fastens._report import check_new_folder
+from fastens._core.report import check_new_folder
 from fastens.cli import _options as options
 from fastens.cli._output import announcing_compilation, note, print_json, print_table, say
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from fastens import plots
-from fastens._report import Report
+from fastens._core.report import Report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

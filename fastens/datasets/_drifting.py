@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._checks import check_bool, check_float, check_int
+from fastens._core.checks import check_bool, check_float, check_int
 from fastens.datasets._generators import tile_colors
 from fastens.datasets._sample import Chunk, Floats, Sample, Seed, take
 

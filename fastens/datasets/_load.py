@@ -4,7 +4,7 @@ import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from fastens._checks import check_int, suggestion
+from fastens._core.checks import check_int, suggestion
 from fastens.datasets._chunks import Chunks, joined
 from fastens.datasets._dataset import Dataset
 from fastens.datasets._named import BUILT_IN, BY_HAND, DOWNLOADS, code_car, fetch, where_to_put

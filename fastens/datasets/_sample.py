@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._checks import check_int, resolve_seed
+from fastens._core.checks import check_int, resolve_seed
 
 Floats: TypeAlias = NDArray[np.float64]
 Chunk: TypeAlias = tuple[Floats, NDArray[Any]]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_features, check_int
+from fastens._core.checks import check_features, check_int
 from fastens.datasets._drifting import Schedule
 from fastens.datasets._sample import Chunk, Floats, Sample, Seed, take
 

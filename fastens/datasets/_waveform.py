@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from fastens._checks import check_int
+from fastens._core.checks import check_int
 from fastens.datasets._drifting import Schedule
 from fastens.datasets._sample import Chunk, Sample, Seed, take
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_choice, check_int
-from fastens._labels import Codebook, Codes, as_array
+from fastens._core.checks import check_choice, check_int
+from fastens._core.labels import Codebook, Codes, as_array
 from fastens.decompositions._ambiguity import check_mixture, check_rows
 from fastens.decompositions._trials import Trials
 from fastens.measures._arguments import check_numbers, check_shares

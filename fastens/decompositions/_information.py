@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fastens._labels import Codes
+from fastens._core.labels import Codes
 from fastens.measures import Votes
 from fastens.measures._arguments import check_votes
 from fastens.measures._packing import unpack_codes

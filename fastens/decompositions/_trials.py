@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastens._checks import check_bool, check_float, check_int, resolve_jobs, resolve_seed
-from fastens._cloning import seeded_clone
-from fastens._threads import map_chunks
+from fastens._core.checks import check_bool, check_float, check_int, resolve_jobs, resolve_seed
+from fastens._core.cloning import seeded_clone
+from fastens._core.threads import map_chunks
 
 
 class Trials(NamedTuple):

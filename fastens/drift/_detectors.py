@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastens._checks import check_float, check_int
+from fastens._core.checks import check_float, check_int
 from fastens.drift._base import Detector, Traceable, rule_of
 from fastens_kernels.drift import detectors as kernels
 from fastens_kernels.drift.detectors import Rule

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fastens._checks import check_bool, check_float, check_int
+from fastens._core.checks import check_bool, check_float, check_int
+from fastens._engine.base import Training
 from fastens.ensembles._base import BatchEnsemble
 from fastens.learners import DecisionTree
-from fastens.learners._base import Training
 
 
 class Bagging(BatchEnsemble):

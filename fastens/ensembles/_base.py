@@ -11,12 +11,12 @@ from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._checks import check_int
-from fastens._threads import split
+from fastens._core.checks import check_int
+from fastens._core.threads import split
+from fastens._engine.base import BatchLearner, Classifier, Training
+from fastens._engine.inputs import Features
 from fastens.ensembles._foreign import ForeignMembers
-from fastens.learners._base import BatchLearner, Classifier, Training
 from fastens.learners._hoeffding import HoeffdingTree
-from fastens.learners._inputs import Features
 from fastens_kernels.arrays import Floats
 from fastens_kernels.batch.voting import add_votes
 

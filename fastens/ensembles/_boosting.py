@@ -6,11 +6,11 @@ from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 
-from fastens._checks import check_choice, check_float, check_int
+from fastens._core.checks import check_choice, check_float, check_int
+from fastens._engine.base import Training
 from fastens.ensembles._base import BatchEnsemble
 from fastens.ensembles._foreign import ForeignMembers
 from fastens.learners import DecisionStump
-from fastens.learners._base import Training
 from fastens_kernels.arrays import Codes
 from fastens_kernels.batch import losses
 from fastens_kernels.batch.adaboost import (

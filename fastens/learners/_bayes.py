@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from fastens._checks import check_float
-from fastens.learners._inputs import Features
-from fastens.learners._online import IncrementalLearner
+from fastens._core.checks import check_float
+from fastens._engine.inputs import Features
+from fastens._engine.online import IncrementalLearner
 from fastens_kernels.learners.naive_bayes import make_categorical_bayes, make_gaussian_bayes
 from fastens_kernels.online.layout import Layout
 

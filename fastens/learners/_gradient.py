@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fastens._checks import check_bool, check_float, check_int
-from fastens.learners._online import IncrementalLearner
+from fastens._core.checks import check_bool, check_float, check_int
+from fastens._engine.online import IncrementalLearner
 from fastens_kernels.learners.linear import make_linears
 from fastens_kernels.learners.mlp import make_networks
 from fastens_kernels.online.layout import Layout

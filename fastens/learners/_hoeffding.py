@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._checks import check_float, check_int
-from fastens.learners._base import Training
-from fastens.learners._members import Members
-from fastens.learners._online import IncrementalLearner
-from fastens.learners._streamed import StreamedMembers
+from fastens._core.checks import check_float, check_int
+from fastens._engine.base import Training
+from fastens._engine.members import Members
+from fastens._engine.online import IncrementalLearner
+from fastens._engine.streamed import StreamedMembers
 from fastens_kernels.arrays import Array
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.learners.hoeffding import Growth, make_hoeffding_trees
 from fastens_kernels.online.layout import Layout
 
@@ -96,7 +96,7 @@ class _BatchTrees(StreamedMembers):
         self.n_draws = n_draws
         return super().bag(data, n_members, n_draws, n_features)
 
-    def _allocate(self, data: Training, n_members: int, repeats: bool) -> Sample:
+    def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
         sample = super()._allocate(data, n_members, repeats)
         attempts = (self.n_draws or data.weights.sum()) / self.growth.grace_period
         self._make_room(1 + min(int(attempts), len(data.y)))

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._checks import check_bool
-from fastens.learners._base import BatchLearner, Training
-from fastens.learners._members import NO_ORDER, Members
+from fastens._core.checks import check_bool
+from fastens._engine.base import BatchLearner, Training
+from fastens._engine.members import NO_ORDER, Members
 from fastens_kernels.arrays import Floats, padded
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.random_linear import RandomLinears
 
 
@@ -22,7 +22,7 @@ class RandomMembers(Members):
     def __init__(self, standardize: bool) -> None:
         self.standardize = standardize
 
-    def _allocate(self, data: Training, n_members: int, repeats: bool) -> Sample:
+    def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
         self.n_features, n_classes = data.X.shape[1], max(self.n_classes, 2)
         shape = (n_members, n_classes, padded(self.n_features + 1, 4))
         self.coefficients = np.zeros(shape, np.float32)
@@ -31,7 +31,7 @@ class RandomMembers(Members):
             variance = np.average((data.X - self.mean) ** 2, axis=0, weights=data.weights)
             varies = (np.ptp(data.X, axis=0) > 0) & (variance > 0)
             self.scale = np.where(varies, np.sqrt(variance), np.inf)
-        return Sample(self._prepare(data.X), NO_ORDER, n_classes)
+        return TrainingSet(self._prepare(data.X), NO_ORDER, n_classes)
 
     def _bank(self) -> Any:
         return RandomLinears(np.require(self.coefficients, None, ["C", "A", "W"]), self.n_features)

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._checks import check_choice, check_int
-from fastens.learners._base import BatchLearner, Training
-from fastens.learners._members import Members
+from fastens._core.checks import check_choice, check_int
+from fastens._engine.base import BatchLearner, Training, lead_with
+from fastens._engine.members import Members
 from fastens_kernels.arrays import Array, Floats
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.trees.cart import make_trees, most_nodes
 from fastens_kernels.trees.forest import LEAF, Forest, find_leaves, make_forest
 from fastens_kernels.trees.order import sort_features
@@ -30,7 +30,7 @@ class TreeMembers(Members):
     def __init__(self, limits: tuple[int | None, int | str] | None = None) -> None:
         self._limits = limits
 
-    def _allocate(self, data: Training, n_members: int, repeats: bool) -> Sample:
+    def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
         n_rows, n_classes, n_nodes = len(data.y), max(self.n_classes, 2), 3 * n_members
         if self._limits:
             depth, split = self._limits
@@ -38,9 +38,9 @@ class TreeMembers(Members):
             self._rule = (min(depth or n_rows, n_rows), split, repeats)
             n_nodes += most_nodes(n_rows, self._rule[0])
         self.forest = make_forest(n_members, n_nodes, n_classes)
-        return Sample(data.X, sort_features(data.X), n_classes)
+        return TrainingSet(data.X, sort_features(data.X), n_classes)
 
-    def _training_bank(self, sample: Sample) -> Any:
+    def _training_bank(self, sample: TrainingSet) -> Any:
         n_rows, n_features = sample.X.shape
         if self._limits:
             return make_trees(self.forest, n_rows, n_features, *self._rule, self.random_ties)
@@ -77,14 +77,6 @@ class TreeMembers(Members):
         weights = self.forest.class_weights[leaves, : self.n_classes]
         winners = (np.arange(len(X)), self.forest.nodes["label"][leaves])
         return lead_with(weights / weights.sum(axis=1, keepdims=True), winners)
-
-
-def lead_with(probabilities: Floats, winners: tuple[Array, Array]) -> Floats:
-    """Raise each row's winner by a rounding error where a tie would give argmax another class."""
-    passed_over = probabilities.argmax(axis=1) != winners[1]
-    rows, columns = winners[0][passed_over], winners[1][passed_over]
-    probabilities[rows, columns] = np.nextafter(probabilities[rows].max(axis=1), 2)
-    return probabilities
 
 
 class _Tree(BatchLearner):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastens._labels import as_array
+from fastens._core.labels import as_array
 from fastens.measures._votes import Votes
 from fastens_kernels.arrays import Floats
 

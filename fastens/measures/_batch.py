@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import resolve_jobs
-from fastens._labels import as_array
-from fastens._threads import map_chunks, split
+from fastens._core.checks import resolve_jobs
+from fastens._core.labels import as_array
+from fastens._core.threads import map_chunks, split
 from fastens.measures import _inputs
 from fastens.measures._table import resolve_measures
 from fastens_kernels.bits import empty_bits

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._checks import check_float, suggestion
-from fastens._labels import as_array, as_table
+from fastens._core.checks import check_float, suggestion
+from fastens._core.labels import as_array, as_table
 from fastens_kernels.measures.statistics import PAIRWISE
 
 MAX_PAIRED_MEMBERS = 10_000  # 800 MB of counts

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastens._threads import map_chunks, split
+from fastens._core.threads import map_chunks, split
 from fastens.measures._packing import Labels, unpack
 from fastens_kernels.arrays import Floats, Words
 from fastens_kernels.bits import empty_bits

@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fastens._labels import as_array
+from fastens._core.labels import as_array
 
 _FORESTS = (sk.RandomForestClassifier, sk.ExtraTreesClassifier)
 _GRADIENT_BOOSTING = (sk.GradientBoostingClassifier, sk.HistGradientBoostingClassifier)

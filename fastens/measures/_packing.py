@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._labels import (
+from fastens._core.labels import (
     TILE,
     Codebook,
     Codes,

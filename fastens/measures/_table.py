@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from fastens._checks import suggestion
+from fastens._core.checks import suggestion
 
 
 class Measure(NamedTuple):

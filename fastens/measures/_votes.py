@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_choice, check_float, check_int, resolve_jobs, resolve_seed
+from fastens._core.checks import check_choice, check_float, check_int, resolve_jobs, resolve_seed
 from fastens.measures import _inputs, _intervals, _packing
 from fastens.measures._packing import Labels
 from fastens.measures._table import resolve_measures

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from fastens._checks import check_float, check_int
+from fastens._core.checks import check_float, check_int
+from fastens._engine.online import OnlineClassifier
 from fastens.learners import LinearSVM
-from fastens.learners._online import OnlineClassifier
-from fastens.online._base import Ensemble, Watchful
+from fastens.online._base import DetectorDriven, Ensemble
 from fastens.online._ensembles import build_divboost, check_setting
 from fastens_kernels.drift.detectors import DDM
 from fastens_kernels.online.aceboost import make_aceboosts
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class AceBoost(Ensemble, Watchful):
+class AceBoost(Ensemble, DetectorDriven):
     """Museba's AceBoost, reconstructed from the paper's outline.
 
     Two ensembles descend the double-fault loss, whose Poisson rate is DivBoost's but for a factor

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from fastens._checks import check_bool, check_float, check_int
+from fastens._core.checks import check_bool, check_float, check_int
+from fastens._engine.online import IncrementalLearner, OnlineClassifier
 from fastens.learners import GaussianNB
-from fastens.learners._online import IncrementalLearner, OnlineClassifier
-from fastens.online._base import MAX_MEMBERS, Ensemble, Watchful, Wrapper
+from fastens.online._base import MAX_MEMBERS, DetectorDriven, Ensemble, Wrapper
 from fastens.online._ensembles import build_bagging, build_divboost, check_setting
 from fastens_kernels.online.adaptive import make_adaptives
-from fastens_kernels.online.dwm import make_majorities, n_slots
+from fastens_kernels.online.dwm import make_dwms, n_slots
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.reacting import make_resets, make_switches
+from fastens_kernels.online.reacting import make_diverse_baggings, make_resets
 
 
-class ResetOnDrift(Wrapper, Watchful):
+class ResetOnDrift(Wrapper, DetectorDriven):
     """Replace a learner or an ensemble when a detector finds that its error has risen.
 
     Around `OnlineDivBoost` this is the thesis's "Replace". Around a learner it can itself be a
@@ -111,7 +111,7 @@ class DWM(Ensemble):
         return n_slots(layout, self._size())
 
     def _build(self, layout: Layout) -> Any:
-        return make_majorities(
+        return make_dwms(
             layout,
             self._build_members(layout, self._n_voters(layout)),
             self._is_soft(),
@@ -122,7 +122,7 @@ class DWM(Ensemble):
         )
 
 
-class DiverseBagging(Ensemble, Watchful):
+class DiverseBagging(Ensemble, DetectorDriven):
     """Online bagging that is diverse until the first drift, and then learns at the full rate.
 
     This is Minku's use of diversity, as the thesis tests it.
@@ -165,7 +165,9 @@ class DiverseBagging(Ensemble, Watchful):
     def _build(self, layout: Layout) -> Any:
         before = check_setting("diverse_rate", self.diverse_rate)
         ensemble = build_bagging(self, layout.nested("ensembles"), before)
-        return make_switches(layout, ensemble, self._rule(), check_setting("rate", self.rate))
+        return make_diverse_baggings(
+            layout, ensemble, self._rule(), check_setting("rate", self.rate)
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -173,7 +175,7 @@ class DiverseBagging(Ensemble, Watchful):
         return tags
 
 
-class AdaptiveDivBoost(Ensemble, Watchful):
+class AdaptiveDivBoost(Ensemble, DetectorDriven):
     """Two DivBoost ensembles: at a drift, the one that predicts becomes a copy of a diverse one.
 
     Parameters

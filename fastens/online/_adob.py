@@ -2,9 +2,9 @@
 
 from typing import Any, ClassVar
 
+from fastens._engine.online import OnlineClassifier
 from fastens.drift import ADWIN, DDM
 from fastens.learners import HoeffdingTree
-from fastens.learners._online import OnlineClassifier
 from fastens.online._adapting import ResetOnDrift
 from fastens.online._base import Ensemble
 from fastens_kernels.online.adob import make_adobs

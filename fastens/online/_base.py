@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._checks import check_choice, check_int
+from fastens._core.checks import check_choice, check_int
+from fastens._engine.inputs import Features
+from fastens._engine.machine import every_row
+from fastens._engine.online import OnlineClassifier
 from fastens.drift import DDM
 from fastens.drift._base import rule_of
 from fastens.learners import MLP
-from fastens.learners._inputs import Features
-from fastens.learners._machine import every_row
-from fastens.learners._online import OnlineClassifier
 from fastens_kernels.arrays import Floats
 from fastens_kernels.drift.detectors import Rule
 from fastens_kernels.online.layout import Layout
@@ -106,7 +106,7 @@ class Ensemble(Composite):
         return member._build(layout.nested("members", size))
 
 
-class Watchful(Composite):
+class DetectorDriven(Composite):
     """A composite with a drift `detector`."""
 
     detector: Any

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from fastens._checks import check_choice, check_float, check_int
+from fastens._core.checks import check_choice, check_float, check_int
 from fastens.drift import EDDM
-from fastens.online._base import Ensemble, Watchful
+from fastens.online._base import DetectorDriven, Ensemble
 from fastens.online._ensembles import build_bagging, build_divboost, check_setting
 from fastens_kernels.online.ddd import N_VOTERS, make_ddds
 from fastens_kernels.online.layout import Layout
@@ -13,7 +13,7 @@ from fastens_kernels.online.layout import Layout
 _ENSEMBLES = {"bagging": (build_bagging, 1.0, 0.05), "divboost": (build_divboost, 1.5, 0.5)}
 
 
-class DDD(Ensemble, Watchful):
+class DDD(Ensemble, DetectorDriven):
     """Minku and Yao's DDD: ensembles of low and high diversity, from before and after a drift.
 
     While the stream is stable, one of low diversity predicts and one of high diversity learns

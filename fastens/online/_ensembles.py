@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastens._checks import check_float
+from fastens._core.checks import check_float
 from fastens.online._base import Ensemble
 from fastens_kernels.online.bagging import make_baggings
 from fastens_kernels.online.boosting import make_adaboosts

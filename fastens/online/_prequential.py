@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_bool, check_int
-from fastens._labels import class_array
-from fastens._threads import split
-from fastens.learners._inputs import read_labels
-from fastens.learners._machine import every_row
-from fastens.learners._online import OnlineClassifier
+from fastens._core.checks import check_bool, check_int
+from fastens._core.labels import class_array
+from fastens._core.threads import split
+from fastens._engine.inputs import read_labels
+from fastens._engine.machine import every_row
+from fastens._engine.online import OnlineClassifier
 from fastens.online._scoring import Scores
 from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.online.stream import LEARN, PREDICT, Script
@@ -117,7 +117,7 @@ def prequential(
     run = _Run(model, window, delay, holdout, check_bool("keep_predictions", keep_predictions))
     try:
         for chunk in _chunks(X, y):
-            with model._lesson(*chunk, settle=False) as (rows, codes):
+            with model._learning(*chunk, settle=False) as (rows, codes):
                 run.read_holdout()  # a bad one is refused before anything is learned
                 for start, stop in split(len(rows), _ROWS_AT_A_TIME):
                     run.feed(rows[start:stop], codes[start:stop])

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fastens._checks import check_int
-from fastens.learners._online import OnlineClassifier
+from fastens._core.checks import check_int
+from fastens._engine.online import OnlineClassifier
 from fastens.online._base import Wrapper
 from fastens.online._ensembles import OnlineDivBoost
 from fastens_kernels.online.layout import Layout

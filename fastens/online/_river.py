@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import sklearn.base
 
-from fastens.learners._online import OnlineClassifier
+from fastens._engine.online import OnlineClassifier
 from fastens.online._ensembles import OnlineDivBoost
 
 try:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastens._checks import check_choice, check_int, resolve_seed
+from fastens._core.checks import check_choice, check_int, resolve_seed
 from fastens.measures import Votes
 from fastens.measures._arguments import check_votes
 from fastens.measures._inputs import check_pair_limit, select

@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._labels import Codebook, class_array
+from fastens._core.labels import Codebook, class_array
 from fastens.ensembles._base import BatchEnsemble
 from fastens.measures._inputs import select
 from fastens.measures._members import list_members, member_predictions

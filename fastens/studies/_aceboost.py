@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastens import datasets
-from fastens._checks import check_choice, check_int
-from fastens._threads import split
+from fastens._core.checks import check_choice, check_int
+from fastens._core.threads import split
 from fastens.datasets._numeric import for_studies
 from fastens.datasets._sample import Chunk
 from fastens.studies._drift import detection
 from fastens.studies._manifest import resolve_study_seed
-from fastens.studies._models import check_models, listed, make_model, spelled_learner
+from fastens.studies._models import check_models, learner_identity, listed, make_model
 from fastens.studies._result import StudyResult
 from fastens.studies._runner import execute
 from fastens.studies._scripts import draw, flatten, model_seeds, tabulate
@@ -167,7 +167,7 @@ class _Accuracy(Study):
         self.parameters = {
             "data": list(streams),
             "models": models,
-            "learner": spelled_learner(learner),
+            "learner": learner_identity(learner),
             "n_samples": n_samples,
         }
 

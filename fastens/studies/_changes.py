@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_choice, check_int
+from fastens._core.checks import check_choice, check_int
 from fastens.datasets._drifting import N_SEVERITIES, PLANE_DRAWS, plane_rows
 from fastens.datasets._sample import Chunk
 from fastens.datasets._swap import swap

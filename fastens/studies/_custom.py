@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastens import plots
-from fastens._checks import check_choice, check_int
+from fastens._core.checks import check_choice, check_int
+from fastens.studies._identity import identity
 from fastens.studies._manifest import resolve_study_seed
 from fastens.studies._runner import execute
-from fastens.studies._spelling import spelled
 from fastens.studies._study import Records, Study
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class FunctionStudy(Study):
         self.group_by = group_by
         self.seed = seed
         self.block_size = block_size
-        self.parameters = {"function": spelled(function), "group_by": list(group_by)}
+        self.parameters = {"function": identity(function), "group_by": list(group_by)}
         self._function = function
         self._cancelled = False
 

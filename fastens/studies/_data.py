@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_features
-from fastens._labels import Codebook, as_array, class_array
+from fastens._core.checks import check_features
+from fastens._core.labels import Codebook, as_array, class_array
 from fastens.datasets._swap import z_scores
 
 

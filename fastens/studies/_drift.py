@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastens._checks import check_int
+from fastens._core.checks import check_int
 from fastens.studies._changes import PlaneChange, SwapChange, make_change
+from fastens.studies._identity import identity
 from fastens.studies._manifest import resolve_study_seed
 from fastens.studies._models import (
     check_models,
+    learner_identity,
     make_detector,
     make_learner,
     make_model,
-    spelled_learner,
 )
 from fastens.studies._result import StudyResult
 from fastens.studies._runner import execute
 from fastens.studies._scripts import Block, Plan, draw, flatten, model_seeds, tabulate
-from fastens.studies._spelling import spelled
 from fastens.studies._study import Records, Study
 
 if TYPE_CHECKING:
@@ -203,7 +203,7 @@ def detection(
     detector = None if detector is None else make_detector(detector)
     seed = resolve_study_seed(random_state, out)
     study = _Detection(change, models, learner, n_members, detector, seed, **sizes)
-    study.parameters["detector"] = "its own detector" if detector is None else spelled(detector)
+    study.parameters["detector"] = "its own detector" if detector is None else identity(detector)
     return execute(study, n_replicates=n_replicates, n_jobs=n_jobs, out=out, executor=executor)
 
 
@@ -250,7 +250,7 @@ class _Drift(Study):
         self.parameters = {
             "models": names,
             change.level: change.levels,
-            "learner": spelled_learner(learner),
+            "learner": learner_identity(learner),
             "n_members": n_members,
             "n_before": n_before,
             "n_after": n_after,

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeAlias
 
-from fastens._checks import check_int, resolve_jobs
-from fastens._threads import map_chunks
+from fastens._core.checks import check_int, resolve_jobs
+from fastens._core.threads import map_chunks
 from fastens.studies._folder import Span
 from fastens.studies._study import Records, Study
 from fastens.studies._summary import Summary

@@ -27,7 +27,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from fastens._files import write_atomically
+from fastens._core.files import write_atomically
 from fastens.studies._manifest import IDENTITY, NAME, Manifest, difference, read_manifest
 from fastens.studies._study import Records
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastens._checks import check_bool, check_choice, check_int
+from fastens._core.checks import check_bool, check_choice, check_int
 from fastens.measures import MEASURES
 from fastens.measures._inputs import check_pair_limit, check_undefined
 from fastens.studies._data import Labeled, check_data

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._checks import resolve_seed
+from fastens._core.checks import resolve_seed
+from fastens._core.version import __version__
 
 if TYPE_CHECKING:
     from fastens.studies._study import Study
@@ -42,8 +43,6 @@ _TYPES: dict[str, Any] = {
 
 def make_manifest(study: Study, n_replicates: int) -> Manifest:
     """Describe a study as it is run here and now."""
-    from fastens import __version__
-
     manifest = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,

@@ -6,8 +6,8 @@ import inspect
 from collections.abc import Iterable
 from typing import Any
 
-from fastens._checks import check_choice, check_int
-from fastens.studies._spelling import spelled
+from fastens._core.checks import check_choice, check_int
+from fastens.studies._identity import identity
 
 LEARNERS = {
     "mlp": "MLP",
@@ -44,7 +44,7 @@ def make_learner(learner: Any) -> Any:
     from sklearn.base import clone
 
     from fastens import learners
-    from fastens.learners._online import IncrementalLearner
+    from fastens._engine.online import IncrementalLearner
 
     if isinstance(learner, str):
         return getattr(learners, LEARNERS[check_choice("learner", learner, LEARNERS)])()
@@ -114,6 +114,6 @@ def listed(name: str, values: Any) -> list[Any]:
     return items
 
 
-def spelled_learner(learner: Any) -> str:
+def learner_identity(learner: Any) -> str:
     """Check a study's learner, which may be None, and spell it for the manifest."""
-    return "each model's usual learner" if learner is None else spelled(make_learner(learner))
+    return "each model's usual learner" if learner is None else identity(make_learner(learner))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._checks import check_choice, check_int
+from fastens._core.checks import check_choice, check_int
 from fastens.studies._data import Labeled, check_data
 from fastens.studies._manifest import resolve_study_seed
 from fastens.studies._models import listed

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._cloning import seeded_clone
+from fastens._core.cloning import seeded_clone
 from fastens.measures import Votes
 from fastens.studies._data import Labeled
-from fastens.studies._spelling import spelled
+from fastens.studies._identity import identity
 from fastens.studies._study import Records
 from fastens_kernels.measures.statistics import ERROR, STATISTICS, make_request
 from fastens_kernels.studies.ensembles import Linear, make_ensemble
@@ -177,7 +177,7 @@ class EstimatorReplicates(_Replicates):
             if "n_estimators" not in self.ensemble.get_params():
                 raise ValueError("n_members needs an ensemble that has n_estimators")
             self.ensemble.set_params(n_estimators=self.n_members)
-        self.name = spelled(self.ensemble)
+        self.name = identity(self.ensemble)
         self.data = self.data.standardized() if self.standardize else self.data
 
     def run(self, start: int, stop: int) -> Records:

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fastens._report import Report
+from fastens._core.report import Report
 
 if TYPE_CHECKING:
     from pandas import DataFrame

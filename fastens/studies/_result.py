@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fastens._checks import check_int
+from fastens._core.checks import check_int
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from fastens._checks import check_int, resolve_jobs
-from fastens._progress import ProgressBar
-from fastens._threads import split
+from fastens._core.checks import check_int, resolve_jobs
+from fastens._core.progress import ProgressBar
+from fastens._core.threads import split
 from fastens.studies._executors import Shard, check_executor, run_blocks
 from fastens.studies._folder import RESULTS, Folder, first_replicates
 from fastens.studies._manifest import make_manifest

@@ -101,7 +101,7 @@ class Block:
 
     def play(self, model: Any, *, margins: bool = False) -> Outcome:
         """Run an unfitted model through every replicate."""
-        from fastens.learners._machine import Machine
+        from fastens._engine.machine import Machine
 
         script, shape = self._script, self._shape
         machine = Machine(model, script.X.shape[1])

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastens._checks import check_float, check_int
+from fastens._core.checks import check_float, check_int
 from fastens.studies._data import check_data
 from fastens.studies._manifest import resolve_study_seed
-from fastens.studies._models import check_models, listed, make_learner, make_model, spelled_learner
+from fastens.studies._models import check_models, learner_identity, listed, make_learner, make_model
 from fastens.studies._result import StudyResult
 from fastens.studies._runner import execute
 from fastens.studies._scripts import Block, Plan, draw, flatten, model_seeds, shuffled, tabulate
@@ -195,7 +195,7 @@ class _Stationary(Study):
         self.parameters = {
             "models": list(settings),
             "values": next(iter(settings.values())),
-            "learner": spelled_learner(learner),
+            "learner": learner_identity(learner),
             "n_members": n_members,
             "n_train": sizes,
         }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats
-from fastens_kernels.batch.protocol import Sample, fit, predict
+from fastens_kernels.batch.protocol import TrainingSet, fit, predict
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.rng import INITIAL, Key, draw
 from fastens_kernels.vector import convert, store, view
@@ -34,7 +34,7 @@ class RandomLinears(NamedTuple):
 def _fit(
     bank: RandomLinears,
     member: int,
-    sample: Sample,
+    sample: TrainingSet,
     y: Codes,
     weights: Floats,
     features: Array,

@@ -65,7 +65,7 @@ def work():
 def test_ctrl_c_ends_the_process_without_a_traceback(work):
     script = f"""
 import ctypes, os, signal, time
-from fastens._threads import map_chunks
+from fastens._core.threads import map_chunks
 from fastens.cli._app import app, main
 signal.signal(signal.SIGINT, signal.default_int_handler)
 {work}

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from fastens_kernels.batch.adaboost import GO_ON, PERFECT, adaboost, make_rounds
 from fastens_kernels.batch.anyboost import MINIMUM, anyboost, anyboost_round, make_descent
 from fastens_kernels.batch.losses import EXPONENTIAL, GAUSSIAN, POLYNOMIAL, QUADRATIC, SIGMOID, Loss
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.batch.taylor import make_taylor
 from fastens_kernels.trees.forest import make_forest
 from fastens_kernels.trees.order import sort_features
@@ -37,7 +37,7 @@ def noisy(seed, n_rows=41):
 
 def stumps(X, n_members):
     bank = make_stumps(make_forest(n_members, 3 * n_members, 2), *X.shape)
-    return bank, Sample(X, sort_features(X), 2)
+    return bank, TrainingSet(X, sort_features(X), 2)
 
 
 def boost(X, y, weights, loss, n_members):

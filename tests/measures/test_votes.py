@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fastens import Votes, _labels
+from fastens import Votes
+from fastens._core import labels as _labels
 from tests.measures.helpers import assert_same, draw, results
 
 Color = enum.Enum("Color", "RED GREEN BLUE")

@@ -13,7 +13,7 @@ from fastens import studies
 from fastens.ensembles import Bagging
 from fastens.learners import MLP, DecisionStump
 from fastens.studies._folder import Folder
-from fastens.studies._spelling import spelled
+from fastens.studies._identity import identity
 
 
 def majority(rng, p):
@@ -21,8 +21,10 @@ def majority(rng, p):
 
 
 def test_an_estimator_is_spelled_without_defaults_or_addresses():
-    assert spelled(Bagging(MLP(n_hidden=3))) == "Bagging(estimator=MLP(n_hidden=3))"
-    text = spelled(make_pipeline(FunctionTransformer(majority, kw_args={"p": object()}), Bagging()))
+    assert identity(Bagging(MLP(n_hidden=3))) == "Bagging(estimator=MLP(n_hidden=3))"
+    text = identity(
+        make_pipeline(FunctionTransformer(majority, kw_args={"p": object()}), Bagging())
+    )
     assert "func=majority" in text
     assert "0x" not in text
 
@@ -33,8 +35,8 @@ def test_every_item_of_a_long_parameter_counts(size, kind):
     def voting(middle):
         return VotingClassifier([("a", DecisionStump())], weights=kind([1] * size + [middle, 1]))
 
-    assert spelled(voting(1)) == spelled(voting(1)) != spelled(voting(2))
-    assert len(spelled(voting(1))) < 500
+    assert identity(voting(1)) == identity(voting(1)) != identity(voting(2))
+    assert len(identity(voting(1))) < 500
 
 
 def test_other_arguments_of_a_partial_are_refused(tmp_path):

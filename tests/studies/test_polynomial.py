@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from pandas.testing import assert_frame_equal
 
 from fastens import datasets, studies
-from fastens_kernels.batch.protocol import Sample, fit
+from fastens_kernels.batch.protocol import TrainingSet, fit
 from fastens_kernels.batch.streamed import make_streamed
 from fastens_kernels.jit import kernel
 from fastens_kernels.learners.linear import make_linears
@@ -41,7 +41,7 @@ def perceptrons(seed, replicate):
     def learn(X, y, D):
         layout = Layout(1, X.shape[1], {"classes": 2})
         bank = make_streamed(layout, make_linears(layout, 0.01, hinge=False), n_epochs=10)
-        sample, features = Sample(X, empty_order(0, 0), 2), np.ones(X.shape[1], bool)
+        sample, features = TrainingSet(X, empty_order(0, 0), 2), np.ones(X.shape[1], bool)
         fit_one(bank, sample, y.astype(np.int32), D * len(y), features, np.uint64(next(keys)))
         weights, biases = np.diff(layout.arrays["weights"][0], axis=0), layout.arrays["biases"][0]
         return lambda Z: (Z @ weights[0] + biases[1] - biases[0] > 0).astype(int)

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from fastens._threads import split
+from fastens._core.threads import split
 from fastens.studies._summary import Summary
 
 

@@ -29,8 +29,8 @@ def reproduce(
     json: options.Json = False,
 ) -> None:
     """Repeat the papers' experiments, and say what agrees with them and what does not."""
-    from fastens._checks import resolve_jobs
-    from fastens._report import check_new_folder
+    from fastens._core.checks import resolve_jobs
+    from fastens._core.report import check_new_folder
     from fastens.cli._reproduce._lab import Lab
     from fastens.cli._reproduce._run import choose, run
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import pandas as pd
 
 from fastens import datasets
-from fastens._report import Report
+from fastens._core.report import Report
 from fastens.plots._stream_studies import _panels
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from fastens._checks import check_choice
-from fastens._files import write_atomically
-from fastens._report import Report, to_csv
+from fastens._core.checks import check_choice
+from fastens._core.files import write_atomically
+from fastens._core.report import Report, to_csv
 from fastens.cli._output import note
 from fastens.cli._reproduce import _batch, _drift, _online
 from fastens.cli._reproduce._lab import Lab, Section

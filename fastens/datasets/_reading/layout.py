@@ -17,7 +17,7 @@ _MOST_TITLES = 50
 
 
 @dataclass
-class Layout:
+class TextFormat:
     """The place of a table among the records of a file."""
 
     first_line: int  # of the data
@@ -39,7 +39,7 @@ def is_comment(row: Row, width: int) -> bool:
     return _is_figure(first[1:].strip()) or not any(is_number(cell.strip()) for cell in row[1:])
 
 
-def find_layout(records: Records, notes: list[str], unit: str) -> Layout:
+def find_layout(records: Records, notes: list[str], unit: str) -> TextFormat:
     """Study the first records."""
     numbered = zip(records.lines, records.rows[: 5 * _SAMPLE_ROWS], strict=False)
     sample = {n: [cell.strip() for cell in row] for n, row in numbered if "".join(row).strip()}
@@ -78,7 +78,7 @@ def find_layout(records: Records, notes: list[str], unit: str) -> Layout:
 
 def _fit(
     header: Row | None, body: list[Row], line: int, width: int, notes: list[str], unit: str
-) -> Layout:
+) -> TextFormat:
     """Match the header's names to the columns that hold data."""
     names = list(header or [])
     while names and not names[-1]:
@@ -101,7 +101,7 @@ def _fit(
     if header is None:
         names = [str(j + 1 - skipped) for j in range(used)]
     names = [" ".join(name.split()) for name in names[skipped:]]
-    return Layout(line, used, skipped, header, distinct_names(names, notes))
+    return TextFormat(line, used, skipped, header, distinct_names(names, notes))
 
 
 def _extent(row: Row) -> int:

@@ -101,7 +101,7 @@ def choose_features(source: Source, head: Batch, label: int) -> list[int]:
         if j == label:
             continue
         may_count = j == 0 and not source.is_named and len(source.columns) > 2
-        if reason := _uselessness(column, head, j, may_count):
+        if reason := _reason_to_drop(column, head, j, may_count):
             reasons[reason].append(column.name)
         else:
             features.append(j)
@@ -112,7 +112,7 @@ def choose_features(source: Source, head: Batch, label: int) -> list[int]:
     return features
 
 
-def _uselessness(column: Column, head: Batch, j: int, may_count: bool) -> str | None:
+def _reason_to_drop(column: Column, head: Batch, j: int, may_count: bool) -> str | None:
     if not column.is_input:
         return "as not among the declared inputs"
     if column.kind == "date":

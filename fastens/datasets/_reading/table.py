@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens._checks import check_int, suggestion
+from fastens._core.checks import check_int, suggestion
 from fastens.datasets._reading.formats import File, open_source
 from fastens.datasets._reading.limits import check_cells
 from fastens.datasets._reading.source import Batch, Column, listed, shown

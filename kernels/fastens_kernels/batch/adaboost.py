@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats
-from fastens_kernels.batch.protocol import Bank, Sample, fit, has_room, predict
+from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, predict
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import Key, draw
 from fastens_kernels.vector import maximum, select
@@ -89,7 +89,7 @@ def adaboost_round(rounds: Rounds, y: Codes, n_classes: int, member: int) -> int
 
 @kernel
 def adaboost(
-    bank: Bank, sample: Sample, y: Codes, rounds: Rounds, key: Key, first: int, last: int
+    bank: Bank, sample: TrainingSet, y: Codes, rounds: Rounds, key: Key, first: int, last: int
 ) -> tuple[int, int]:
     """Run rounds ``first`` to ``last``. Returns the number of members, and the reason to stop."""
     for member in range(first, last):

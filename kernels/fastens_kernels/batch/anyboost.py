@@ -36,7 +36,7 @@ from fastens_kernels.batch.losses import (
     nearest_row,
     quadratic_step,
 )
-from fastens_kernels.batch.protocol import Bank, Sample, fit, has_room, predict
+from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, predict
 from fastens_kernels.batch.taylor import Taylor, make_taylor, taylor_sums
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import Key, draw
@@ -220,7 +220,7 @@ def anyboost_round(descent: Descent, y: Codes, member: int) -> int:
 
 @kernel
 def anyboost(
-    bank: Bank, sample: Sample, y: Codes, descent: Descent, key: Key, first: int, last: int
+    bank: Bank, sample: TrainingSet, y: Codes, descent: Descent, key: Key, first: int, last: int
 ) -> tuple[int, int]:
     """Run rounds ``first`` to ``last``. Returns the number of members, and the reason to stop."""
     rounds, labels = descent.rounds, descent.labels

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, fill
-from fastens_kernels.batch.protocol import Bank, Sample, fit, has_room
+from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import BOOTSTRAP, SUBSPACE, Key, below, draw, uniform
 
@@ -67,7 +67,7 @@ def draw_bag(bags: Bags, key: Key, member: int) -> None:
 
 @kernel
 def bagging(
-    bank: Bank, sample: Sample, y: Codes, bags: Bags, key: Key, first: int, last: int
+    bank: Bank, sample: TrainingSet, y: Codes, bags: Bags, key: Key, first: int, last: int
 ) -> int:
     """Fit members ``first`` to ``last``, or until the bank is full. Returns the next member."""
     for member in range(first, last):

@@ -13,7 +13,7 @@ from fastens_kernels.rng import Key
 Bank: TypeAlias = Any
 
 
-class Sample(NamedTuple):
+class TrainingSet(NamedTuple):
     """The training rows. Labels and weights change between members, so they travel apart."""
 
     X: Floats
@@ -23,7 +23,13 @@ class Sample(NamedTuple):
 
 @verb
 def fit(
-    bank: Bank, member: int, sample: Sample, y: Codes, weights: Floats, features: Array, key: Key
+    bank: Bank,
+    member: int,
+    sample: TrainingSet,
+    y: Codes,
+    weights: Floats,
+    features: Array,
+    key: Key,
 ) -> None:
     """Fit a member afresh on the features marked true. Rows of weight zero do not exist."""
     raise NotImplementedError

@@ -6,8 +6,8 @@ For example, 15 perceptrons that fit in 10 epochs::
     bank = make_streamed(layout, make_linears(layout, 0.01, hinge=False), n_epochs=10)
 
 Naive Bayes (``make_gaussian_bayes``) takes ``n_epochs=0``: one pass, in order, with the weights as
-they are. Gradient learners take ``Sample.X`` as it is, so it is standardized beforehand, once for
-the ensemble: by ``online.scaler.standardize``.
+they are. Gradient learners take ``TrainingSet.X`` as it is, so it is standardized beforehand, once
+for the ensemble: by ``online.scaler.standardize``.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, aligned_zeros, padded, signed, unsigned
-from fastens_kernels.batch.protocol import Sample, fit, predict
+from fastens_kernels.batch.protocol import TrainingSet, fit, predict
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import Bank, Row, make_row, reset, train, vote
@@ -76,7 +76,7 @@ def _shuffled(key: Key, position: int, size: int, bits: int) -> int:
 def _fit(
     bank: Streamed,
     member: int,
-    sample: Sample,
+    sample: TrainingSet,
     y: Codes,
     weights: Floats,
     features: Array,

@@ -107,12 +107,12 @@ def _learn(bank: AceBoosts, m: int, row: Row, label: int, weight: float) -> int:
 
     # The replays, oldest first, and then this row in both ensembles: one loop, to inline one body.
     for turn in range(-n_replays, 2):
-        lesson, target, strength = row, label, weight
+        example, target, strength = row, label, weight
         if turn < 0:
             at = (warned + turn) % room
-            lesson, target = _kept_row(bank, m, at, row), bank.labels[m, at] + 0
+            example, target = _kept_row(bank, m, at, row), bank.labels[m, at] + 0
             strength = weight * bank.replay * severity
-        train(bank.members, 2 * m + max(turn, LOW), lesson, target, strength)
+        train(bank.members, 2 * m + max(turn, LOW), example, target, strength)
     return UNKNOWN
 
 

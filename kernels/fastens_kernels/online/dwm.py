@@ -29,7 +29,7 @@ from fastens_kernels.rng import MEMBERS, Key, draw
 from fastens_kernels.vector import maximum
 
 
-class Majorities(NamedTuple):
+class DWMs(NamedTuple):
     """A bank of DWM ensembles."""
 
     state: Array
@@ -44,8 +44,8 @@ class Majorities(NamedTuple):
     counts: Floats  # scratch
 
 
-implements(score, Majorities)(tally)
-implements(add_probabilities, Majorities)(add_shares)
+implements(score, DWMs)(tally)
+implements(add_probabilities, DWMs)(add_shares)
 
 
 def n_slots(layout: Layout, limit: int) -> int:
@@ -53,7 +53,7 @@ def n_slots(layout: Layout, limit: int) -> int:
     return layout.capacity("experts", min(4, limit))
 
 
-def make_majorities(
+def make_dwms(
     layout: Layout,
     members: Bank,
     soft: bool,
@@ -61,13 +61,13 @@ def make_majorities(
     beta: float,
     threshold: float,
     limit: int,
-) -> Majorities:
+) -> DWMs:
     """Allocate a bank over ``members``, which has ``n_slots`` for each ensemble."""
     size = n_slots(layout, limit)
     weights = layout.array("weights", (size,), np.float64)
     layout.require("weights", lambda: size <= limit and (weights >= 0).all())
     layout.growth["experts"] = lambda: min(2 * size, limit) if weights.all(axis=1).any() else size
-    return Majorities(
+    return DWMs(
         layout.state(key="u8", steps="i8"),
         layout.scratch((layout.n_classes,), np.float64),
         weights,
@@ -82,7 +82,7 @@ def make_majorities(
 
 
 @inline
-def _review(bank: Majorities, m: int, row: Row, label: int) -> None:
+def _review(bank: DWMs, m: int, row: Row, label: int) -> None:
     """Discount the wrong experts, drop the light ones, and add one if the vote is wrong."""
     weights, scores, heaviest = bank.weights[m], bank.scores[m], 0.0
     fill(scores, 0.0)
@@ -108,8 +108,8 @@ def _review(bank: Majorities, m: int, row: Row, label: int) -> None:
             row.clock[0].full = True
 
 
-@implements(learn, Majorities)
-def _learn(bank: Majorities, m: int, row: Row, label: int, weight: float) -> int:
+@implements(learn, DWMs)
+def _learn(bank: DWMs, m: int, row: Row, label: int, weight: float) -> int:
     bank.state[m].steps += 1
     if bank.state[m].steps >= bank.period:
         bank.state[m].steps = 0
@@ -121,8 +121,8 @@ def _learn(bank: Majorities, m: int, row: Row, label: int, weight: float) -> int
     return UNKNOWN
 
 
-@implements(poll, Majorities)
-def _poll(bank: Majorities, m: int, row: Row, votes: Codes, weights: Floats) -> int:
+@implements(poll, DWMs)
+def _poll(bank: DWMs, m: int, row: Row, votes: Codes, weights: Floats) -> int:
     own, n_experts = bank.weights[unsigned(m)], 0
     for i in range(own.size):
         if own[i] > 0:
@@ -132,8 +132,8 @@ def _poll(bank: Majorities, m: int, row: Row, votes: Codes, weights: Floats) -> 
     return n_experts
 
 
-@implements(reset, Majorities)
-def _reset(bank: Majorities, m: int, key: Key) -> None:
+@implements(reset, DWMs)
+def _reset(bank: DWMs, m: int, key: Key) -> None:
     state = bank.state[m]
     state.key, state.steps = draw(key, MEMBERS), 0
     fill(bank.weights[m], 0.0)

@@ -87,7 +87,7 @@ def _copy(bank: Resets, m: int, source: int) -> None:
     forget(bank, m)
 
 
-class Switches(NamedTuple):
+class DiverseBaggings(NamedTuple):
     """Ensembles whose setting, such as a Poisson rate, changes for good at the first drift."""
 
     state: Array
@@ -98,25 +98,29 @@ class Switches(NamedTuple):
     after: float
 
 
-votes_as_active_member(Switches)
+votes_as_active_member(DiverseBaggings)
 
 
-def make_switches(layout: Layout, members: Bank, rule: Rule, after: float) -> Switches:
+def make_diverse_baggings(
+    layout: Layout, members: Bank, rule: Rule, after: float
+) -> DiverseBaggings:
     """Allocate a bank over ``members``, which has one ensemble for each wrapper."""
     state = layout.state(active="i8?")
-    return Switches(state, members, 1, make_detectors(layout, rule), layout.is_outermost, after)
+    return DiverseBaggings(
+        state, members, 1, make_detectors(layout, rule), layout.is_outermost, after
+    )
 
 
-@implements(learn, Switches)
-def _learn_switch(bank: Switches, m: int, row: Row, label: int, weight: float) -> int:
+@implements(learn, DiverseBaggings)
+def _learn_switch(bank: DiverseBaggings, m: int, row: Row, label: int, weight: float) -> int:
     if watch(bank, m, row, vote(bank.members, m, row) != label) == DRIFT:
         bank.members.state[m].setting = bank.after
     train(bank.members, m, row, label, weight)
     return UNKNOWN
 
 
-@implements(reset, Switches)
-def _reset_switch(bank: Switches, m: int, key: Key) -> None:
+@implements(reset, DiverseBaggings)
+def _reset_switch(bank: DiverseBaggings, m: int, key: Key) -> None:
     reset(bank.members, m, key)
     reset_detector(bank.detectors, m)
     forget(bank, m)

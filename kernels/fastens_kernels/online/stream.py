@@ -66,7 +66,7 @@ class Script(NamedTuple):
     actions: Array
 
 
-class Report(NamedTuple):
+class Outputs(NamedTuple):
     """What the events gave. An array with no rows is not wanted."""
 
     predictions: Codes  # -1 before any class is known
@@ -107,7 +107,7 @@ def _read(stream: Stream, values: Floats, learning: bool) -> None:
 
 
 @inline
-def _describe(report: Report, event: int, n_voters: int, label: int, n_classes: int) -> None:
+def _describe(report: Outputs, event: int, n_voters: int, label: int, n_classes: int) -> None:
     """Record the hard vote's margin, and the share of pairs of voters with one or both wrong."""
     votes, weights, tally = report.votes[0], report.weights[0], report.tally
     n_right, norm, ahead = 0, 0.0, 0.0
@@ -130,7 +130,7 @@ def _describe(report: Report, event: int, n_voters: int, label: int, n_classes: 
 
 @kernel
 def play(
-    model: Bank, stream: Stream, script: Script, report: Report, first: int, last: int
+    model: Bank, stream: Stream, script: Script, report: Outputs, first: int, last: int
 ) -> tuple[int, int]:
     """Play events ``first`` to ``last``, or until the model is full.
 

@@ -14,7 +14,7 @@ from fastens_kernels.arrays import (
     padded,
     unsigned,
 )
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.jit import inline, kernel, subroutine
 from fastens_kernels.rng import SAMPLE, Key, below, draw
 from fastens_kernels.trees.order import TIED, empty_order
@@ -36,7 +36,7 @@ class Draw(NamedTuple):
 
     rows: Ints
     deck: Ints  # 0, 1, 2, ... between replicates
-    sample: Sample
+    sample: TrainingSet
     y: Codes
     keys: Ints  # scratch for sorting
 
@@ -59,7 +59,7 @@ def make_draw(population: Population, n_train: int, n_drawn: int) -> Draw:
     return Draw(
         np.zeros(n_drawn, np.int64),
         np.arange(n_rows, dtype=np.int64),
-        Sample(np.zeros((n_train, n_features)), empty_order(n_train, n_features), n_classes),
+        TrainingSet(np.zeros((n_train, n_features)), empty_order(n_train, n_features), n_classes),
         np.zeros(n_train, np.int32),
         np.zeros((2, n_train), np.int64),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, Ints, fill, signed, unsigned
-from fastens_kernels.batch.protocol import Sample, fit, has_room, predict
+from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, predict
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.rng import SHUFFLE, Key, below, draw
 from fastens_kernels.trees.forest import Forest, heaviest, predict_tree, set_leaf, set_split
@@ -140,7 +140,13 @@ def _partition(rows: Ints, goes_left: Array, buffer: Ints) -> None:
 
 @implements(fit, Trees)
 def _fit(
-    bank: Trees, member: int, sample: Sample, y: Codes, weights: Floats, features: Array, key: Key
+    bank: Trees,
+    member: int,
+    sample: TrainingSet,
+    y: Codes,
+    weights: Floats,
+    features: Array,
+    key: Key,
 ) -> None:
     forest, lists, root = bank.forest, bank.lists, bank.forest.roots[member]
     searched = bank.searched[: _list_features(bank, features, key)]

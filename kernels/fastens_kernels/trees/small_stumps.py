@@ -8,7 +8,7 @@ import numpy as np
 
 from fastens_kernels.arrays import Codes
 from fastens_kernels.batch.bagging import bootstrap
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.jit import inline
 from fastens_kernels.rng import Key, draw
 from fastens_kernels.trees.forest import Forest, set_leaf
@@ -20,7 +20,7 @@ SMALL = 127
 
 
 @inline
-def bag_small_stumps(forest: Forest, sample: Sample, y: Codes, key: Key) -> None:
+def bag_small_stumps(forest: Forest, sample: TrainingSet, y: Codes, key: Key) -> None:
     """Fill a forest with stumps, each fitted to its own bootstrap sample."""
     n_rows, n_members = y.size, forest.roots.size - 1
     signed, found = scratch((SMALL, 32), np.int8), scratch((3, 32), np.int8)

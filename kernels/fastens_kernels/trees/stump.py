@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, fill, padded, unsigned
-from fastens_kernels.batch.protocol import Sample, fit, predict
+from fastens_kernels.batch.protocol import TrainingSet, fit, predict
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.rng import Key
 from fastens_kernels.trees.forest import Forest, heaviest, predict_tree, set_leaf, set_split
@@ -98,7 +98,7 @@ def _scan(
 
 @inline
 def split_after(
-    forest: Forest, root: int, sample: Sample, feature: int, position: int, weights: Array
+    forest: Forest, root: int, sample: TrainingSet, feature: int, position: int, weights: Array
 ) -> None:
     """Split a root after a position of the order, between the nearest rows that have weight."""
     low, high = position, position + 1
@@ -113,7 +113,13 @@ def split_after(
 
 @implements(fit, Stumps)
 def _fit(
-    bank: Stumps, member: int, sample: Sample, y: Codes, weights: Floats, features: Array, key: Key
+    bank: Stumps,
+    member: int,
+    sample: TrainingSet,
+    y: Codes,
+    weights: Floats,
+    features: Array,
+    key: Key,
 ) -> None:
     forest, order, root = bank.forest, sample.order, bank.forest.roots[member]
     sums, mass = forest.class_weights[root], 0.0

@@ -17,7 +17,7 @@ from fastens.studies._manifest import hash_arrays
 _LONGEST = 400  # characters of a collection, beyond which its hash stands for it
 
 
-def spelled(value: Any) -> str:
+def identity(value: Any) -> str:
     """Return a value on one line that is the same in every process, and differs if it does."""
     if isinstance(value, functools.partial):
         return f"partial({_joined([value.func, *value.args], value.keywords)})"
@@ -28,12 +28,12 @@ def spelled(value: Any) -> str:
     if isinstance(value, np.ndarray | np.generic) or hasattr(value, "iloc"):
         array = np.asarray(value)
         if array.size <= _LONGEST or array.dtype.hasobject:
-            return spelled(array.tolist())
+            return identity(array.tolist())
         return _stand_in(hash_arrays((array,)))
     if isinstance(value, Mapping):
-        text = ", ".join(f"{spelled(key)}: {spelled(item)}" for key, item in value.items())
+        text = ", ".join(f"{identity(key)}: {identity(item)}" for key, item in value.items())
     elif isinstance(value, Set):
-        text = ", ".join(sorted(map(spelled, value)))
+        text = ", ".join(sorted(map(identity, value)))
     elif isinstance(value, list | tuple):
         text = _joined(value, {})
     elif isinstance(value, str):
@@ -51,13 +51,13 @@ def _changed_parameters(estimator: Any) -> dict[str, Any]:
     return {
         name: value
         for name, value in estimator.get_params(deep=False).items()
-        if name not in defaults or spelled(value) != spelled(defaults[name].default)
+        if name not in defaults or identity(value) != identity(defaults[name].default)
     }
 
 
 def _joined(values: Iterable[Any], named: Mapping[str, Any]) -> str:
-    keywords = (f"{name}={spelled(named[name])}" for name in sorted(named))
-    return ", ".join([*map(spelled, values), *keywords])
+    keywords = (f"{name}={identity(named[name])}" for name in sorted(named))
+    return ", ".join([*map(identity, values), *keywords])
 
 
 def _stand_in(digest: str) -> str:

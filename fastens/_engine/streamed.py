@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from fastens.learners._base import Training
-from fastens.learners._members import NO_ORDER, Members
+from fastens._engine.base import Training
+from fastens._engine.members import NO_ORDER, Members
 from fastens_kernels.arrays import Array, Floats, padded
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.batch.streamed import make_streamed
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.scaler import standardize
@@ -49,7 +49,7 @@ class StreamedMembers(Members):
     def __init__(self, learner: Any, n_epochs: int, standardize: bool) -> None:
         self.learner, self.n_epochs, self.scaler = learner, n_epochs, Scaler(standardize)
 
-    def _allocate(self, data: Training, n_members: int, repeats: bool) -> Sample:
+    def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
         self.n_members, self.seed = n_members, data.seed
         self.n_rows, self.n_features = data.X.shape
         self.capacities = {
@@ -57,7 +57,9 @@ class StreamedMembers(Members):
             "categories": max(data.features.n_categories, 2),
         }
         self.arrays = {}
-        return Sample(self.scaler.fit(data.X, data.weights), NO_ORDER, self.capacities["classes"])
+        return TrainingSet(
+            self.scaler.fit(data.X, data.weights), NO_ORDER, self.capacities["classes"]
+        )
 
     def build(self) -> tuple[Any, Layout]:
         """Return a new bank that holds a copy of the members, and its layout."""
@@ -69,7 +71,7 @@ class StreamedMembers(Members):
     def _bank(self) -> Any:
         return self.build()[0]
 
-    def _training_bank(self, sample: Sample) -> Any:
+    def _training_bank(self, sample: TrainingSet) -> Any:
         bank, layout = self.build()
         self.arrays = layout.arrays
         return bank

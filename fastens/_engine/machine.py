@@ -11,7 +11,7 @@ import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.stream import RESTART, Report, Script, make_stream, play
+from fastens_kernels.online.stream import RESTART, Outputs, Script, make_stream, play
 
 MAX_DRIFTS = 10_000  # the latest that a model remembers, so that its memory is bounded
 _SECONDS_A_CALL = 0.05
@@ -108,9 +108,9 @@ class Machine:
 
     def _report(
         self, n_events: int, n_alarms: int, probabilities: bool, members: bool, margins: bool
-    ) -> Report:
+    ) -> Outputs:
         n_classes, n_lines = self.layout.n_classes, n_events if members else int(margins)
-        return Report(
+        return Outputs(
             np.full(n_events, -1, np.int32),
             np.zeros((n_events * probabilities, n_classes)),
             np.full((n_lines, self.n_voters), -1, np.int32),
@@ -127,7 +127,7 @@ class Machine:
         probabilities: bool = False,
         members: bool = False,
         margins: bool = False,
-    ) -> Report:
+    ) -> Outputs:
         """Play a script, in calls short enough for Ctrl-C, growing the model whenever it is full.
 
         The model must have room for the script's classes. `members`, which asks for every event's

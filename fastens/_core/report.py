@@ -15,7 +15,8 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fastens._files import write_atomically
+from fastens._core.files import write_atomically
+from fastens._core.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -118,8 +119,6 @@ class Report:
 
     def write(self, folder: Path) -> Path:
         """Write the files, and last the page, whose path is returned."""
-        from fastens import __version__
-
         title = escape(self._title)
         page = [_HEAD, f"<title>{title}</title>", f"<h1>{title}</h1>", *self._parts]
         page.append(f"<footer>Made by fastens {__version__}.</footer>\n</html>\n")

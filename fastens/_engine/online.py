@@ -12,17 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._checks import resolve_seed
-from fastens._labels import Codebook, class_array
-from fastens.learners._base import BatchLearner, Classifier
-from fastens.learners._inputs import LARGEST_VALUE, Features, read_labels
-from fastens.learners._machine import Machine, every_row
-from fastens.learners._members import Members
-from fastens.learners._streamed import StreamedMembers
-from fastens.learners._trees import lead_with
+from fastens._core.checks import resolve_seed
+from fastens._core.labels import Codebook, class_array
+from fastens._engine.base import BatchLearner, Classifier, lead_with
+from fastens._engine.inputs import LARGEST_VALUE, Features, read_labels
+from fastens._engine.machine import Machine, every_row
+from fastens._engine.members import Members
+from fastens._engine.streamed import StreamedMembers
 from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.stream import LEARN, PREDICT, STANDARDIZED, UNSCALED, Report
+from fastens_kernels.online.stream import LEARN, PREDICT, STANDARDIZED, UNSCALED, Outputs
 
 _LEARNED = (
     *("_machine", "_features", "_book", "_declared", "_keys"),
@@ -85,7 +84,7 @@ class OnlineClassifier(Classifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Forget everything, then learn the rows once, in order."""
-        with self._lesson(X, y, restart=True) as (rows, codes):
+        with self._learning(X, y, restart=True) as (rows, codes):
             self._machine.play(every_row(rows, codes, LEARN))
         return self
 
@@ -105,12 +104,12 @@ class OnlineClassifier(Classifier):
         -------
         self
         """
-        with self._lesson(X, y, classes=classes) as (rows, codes):
+        with self._learning(X, y, classes=classes) as (rows, codes):
             self._machine.play(every_row(rows, codes, LEARN))
         return self
 
     @contextlib.contextmanager
-    def _lesson(
+    def _learning(
         self, X: Any, y: Any, *, classes: Any = None, restart: bool = False, settle: bool = True
     ) -> Iterator[tuple[Floats, Codes]]:
         """Check rows, and only then make the model ready to learn them. Yields them coded."""
@@ -173,7 +172,7 @@ class OnlineClassifier(Classifier):
         check_is_fitted(self)
         return self._machine.lock
 
-    def _ask(self, X: Any, **wanted: bool) -> Report:
+    def _ask(self, X: Any, **wanted: bool) -> Outputs:
         with self._locked():
             rows = self._read_rows(self._in_order(X))
             return self._machine.play(every_row(rows, None, PREDICT), **wanted)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, column_or_1d
 
-from fastens._checks import check_features
-from fastens._labels import FEW_LABELS, Codebook, as_array
+from fastens._core.checks import check_features
+from fastens._core.labels import FEW_LABELS, Codebook, as_array
 from fastens_kernels.arrays import Codes, Floats
 
 MAX_CLASSES = 10_000

@@ -12,11 +12,11 @@ import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats
 from fastens_kernels.batch.bagging import Bags, bagging
-from fastens_kernels.batch.protocol import Sample
+from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.batch.voting import predict_members
 
 if TYPE_CHECKING:
-    from fastens.learners._base import Training
+    from fastens._engine.base import Training
 
 NO_ORDER = np.zeros((0, 0, 4), np.int32)
 _SECONDS_A_CALL = 0.1
@@ -33,7 +33,7 @@ class Members(ABC):
         self,
         data: Training,
         n_members: int,
-        fit: Callable[[Any, Sample, int, int], tuple[int, int]],
+        fit: Callable[[Any, TrainingSet, int, int], tuple[int, int]],
         *,
         repeats: bool = False,
     ) -> int:
@@ -64,7 +64,7 @@ class Members(ABC):
         """Fit each member to `n_draws` drawn rows, or to all. Returns the features of each."""
         bags = make_bags(data, n_members, n_draws, n_features)
 
-        def fit(bank: Any, sample: Sample, first: int, last: int) -> tuple[int, int]:
+        def fit(bank: Any, sample: TrainingSet, first: int, last: int) -> tuple[int, int]:
             return bagging(bank, sample, data.y, bags, data.seed, first, last), 0
 
         self.run(data, n_members, fit, repeats=n_draws > 0)
@@ -83,7 +83,7 @@ class Members(ABC):
         return chosen
 
     @abstractmethod
-    def _allocate(self, data: Training, n_members: int, repeats: bool) -> Sample:
+    def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
         """Make room for the members, and return the sample as they read it."""
 
     @abstractmethod
@@ -94,7 +94,7 @@ class Members(ABC):
     def _keep(self, indices: Sequence[int]) -> None:
         """Replace the arrays with copies that hold these members, and set `n_members`."""
 
-    def _training_bank(self, sample: Sample) -> Any:
+    def _training_bank(self, sample: TrainingSet) -> Any:
         return self._bank()
 
     def _prepare(self, X: Floats) -> Floats:

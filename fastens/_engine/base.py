@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fastens._checks import resolve_seed
-from fastens._labels import class_array
-from fastens.learners._inputs import Features, read_labels, read_weights
-from fastens.learners._members import Members
-from fastens_kernels.arrays import Codes, Floats
+from fastens._core.checks import resolve_seed
+from fastens._core.labels import class_array
+from fastens._engine.inputs import Features, read_labels, read_weights
+from fastens._engine.members import Members
+from fastens_kernels.arrays import Array, Codes, Floats
 
 
 class Training(NamedTuple):
@@ -24,6 +25,14 @@ class Training(NamedTuple):
     classes: NDArray[Any]
     features: Features
     seed: int
+
+
+def lead_with(probabilities: Floats, winners: tuple[Array, Array]) -> Floats:
+    """Raise each row's winner by a rounding error where a tie would give argmax another class."""
+    passed_over = probabilities.argmax(axis=1) != winners[1]
+    rows, columns = winners[0][passed_over], winners[1][passed_over]
+    probabilities[rows, columns] = np.nextafter(probabilities[rows].max(axis=1), 2)
+    return probabilities
 
 
 class Classifier(ClassifierMixin, BaseEstimator):

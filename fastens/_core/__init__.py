@@ -1,0 +1,1 @@
+"""What every part of fastens stands on: checks, labels, tables, threads and files."""

@@ -1,0 +1,1 @@
+"""What runs a model: the estimators' base classes, the online runtime and batch members."""
