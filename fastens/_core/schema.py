@@ -1,0 +1,272 @@
+"""What a model's columns mean, and its rows as the one matrix that every kernel takes.
+
+In that matrix a missing value is NaN, and a category is its *level*: a number from 0 that is unique
+across all columns, so that one array with a row for each level serves a whole table. Levels are
+given out as categories are learned, and never change. A schema itself never changes either:
+`learn` returns another, so rows that are refused leave no trace.
+"""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastens._core.tables import Factor, Table, factorize
+
+LARGEST_VALUE = 1e100  # so that no sum of squares overflows
+MAX_KEYS = 100_000
+
+Book = dict[Any, int]
+"""One column's categories, each with its level."""
+
+
+class Bucket(NamedTuple):
+    """The category of all values with one hash, in a column that has no room for more."""
+
+    hashed: int
+    mark: None = None  # sets it apart from a user's tuple of one number
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The columns that a model has learned. A column's first value decides what it holds."""
+
+    allow_nan: bool = True
+    categorical: bool = False  # numbers are categories too
+    max_categories: int = 10_000  # in a column; later ones share as many buckets
+    is_streamed: bool = False  # what a column holds must not depend on any later row
+
+    names: tuple[Any, ...] | None = None
+    n_columns: int = 0
+    n_first: int | None = None  # the columns of the first row; later keys follow them
+    books: dict[int, Book] = field(default_factory=dict)  # by column
+    declared: frozenset[int] = frozenset()  # columns in which a number is a category too
+    empty: frozenset[int] = frozenset()  # columns that have had no value
+    owners: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))  # by level
+
+    @property
+    def n_levels(self) -> int:
+        """The number of categories in all columns together."""
+        return len(self.owners)
+
+    def categories(self) -> dict[Any, list[Any]]:
+        """Return each categorical column's values, by its name or else its position."""
+        return {
+            j if self.names is None else self.names[j]: [v for v in book if type(v) is not Bucket]
+            for j, book in sorted(self.books.items())
+        }
+
+    def learn(self, table: Table) -> Schema:
+        """Return the schema that also knows a table's columns and categories; or this one."""
+        schema = self._widened(table)
+        table = schema._arranged(table)
+        schema = schema._typed(table)
+        books, owners = {}, list[int]()
+        for j, book in schema.books.items():
+            values = schema._factor(table, j).present()
+            if new := [value for value in values if value not in book]:
+                books[j], first = dict(book), schema.n_levels
+                for value in new:
+                    if (key := schema._key(books[j], value)) not in books[j]:
+                        books[j][key] = first + len(owners)
+                        owners.append(j)
+        if not owners:
+            return schema
+        levels = np.append(schema.owners, np.array(owners, np.int32))
+        return replace(schema, books=schema.books | books, owners=levels)
+
+    def encode(self, table: Table) -> NDArray[np.float64]:
+        """Return a table's matrix. A key or a category that was not learned counts as missing."""
+        table = self._arranged(table)
+        X = table.numbers.copy() if self.books or table.factors else table.numbers
+        for j, book in self.books.items():
+            factor = self._factor(table, j)
+            X[:, j] = factor.spread([self._level(book, value) for value in factor.values])
+        for j, factor in table.factors.items():
+            if j not in self.books and j not in self.empty:
+                X[:, j] = _parse(factor, table.name(j))
+        _check_values(X, table, self.allow_nan)
+        return X
+
+    def encode_row(self, x: Any, learning: bool) -> Any:
+        """Return one row's values, or None if it is new or odd enough to need `encode`.
+
+        This is the path of `learn_one` and `predict_one`, where a microsecond counts.
+        """
+        if type(x) is dict:
+            if tuple(x) != self.names:
+                x = self._blank | x
+                if self.names is None or (learning and len(x) > self.n_columns):
+                    return None
+            values = list(x.values())[: self.n_columns]
+        else:
+            values = x.tolist() if isinstance(x, np.ndarray) else x
+            if type(values) not in (list, tuple) or len(values) != self.n_columns:
+                return None
+        try:
+            if self.books:
+                values = list(values)
+                for j, book in self.books.items():
+                    level = book.get(value := values[j])
+                    values[j] = self._unlisted(book, value, learning) if level is None else level
+            try:
+                size = math.hypot(*values)
+            except TypeError:
+                values, size = [math.nan if v is None else v for v in values], math.nan
+            if size != size:
+                size = math.hypot(*[value for value in values if value == value])
+        except (TypeError, ValueError, OverflowError, KeyError):
+            return None
+        if learning and self.empty and any(values[j] == values[j] for j in self.empty):
+            return None
+        return values if size < LARGEST_VALUE else None
+
+    @cached_property
+    def _blank(self) -> dict[Any, float]:
+        return dict.fromkeys(self.names or (), math.nan)
+
+    def _unlisted(self, book: Book, value: Any, learning: bool) -> float:
+        """Return the level of a value that is not in its book. KeyError if there is more to do."""
+        if value is None or (type(value) is float and value != value):
+            return math.nan
+        level = self._level(book, value)
+        if type(value) is not str or (learning and level != level):
+            raise KeyError(value)
+        return level
+
+    def _key(self, book: Book, value: Any) -> Any:
+        if len(book) < self.max_categories or value in book:
+            return value
+        whole = isinstance(value, float) and value.is_integer()  # 3.0 is the category 3
+        text = repr(int(value) if whole else value)
+        return Bucket(zlib.crc32(text.encode()) % self.max_categories)
+
+    def _level(self, book: Book, value: Any) -> float:
+        return book.get(self._key(book, value), math.nan)
+
+    def _widened(self, table: Table) -> Schema:
+        """Return the schema with the columns that are new in a table."""
+        names, width = table.names, table.numbers.shape[1]
+        if self.n_first is None:
+            is_named = table.is_keyed or all(isinstance(name, str) for name in names or [0])
+            first = width if table.n_first_keys is None else table.n_first_keys
+            schema = replace(self, names=names if is_named else None, n_first=first)
+        elif self.names is None or names is None or self._blank.keys() >= set(names):
+            return self
+        else:
+            late = [name for name in names if name not in self._blank]
+            schema, width = replace(self, names=(*self.names, *late)), self.n_columns + len(late)
+        if table.is_keyed and width > MAX_KEYS:
+            raise ValueError(f"the rows have more than {MAX_KEYS:,} different keys")
+        empty = self.empty.union(range(self.n_columns, width))
+        return replace(schema, n_columns=width, empty=empty)
+
+    def _arranged(self, table: Table) -> Table:
+        if self.names is not None and table.names is not None:
+            return table.arranged(self.names)
+        if table.is_keyed:
+            raise ValueError("x is a dict, but the model began with rows that had no names")
+        if table.numbers.shape[1] != self.n_columns:
+            raise ValueError(f"X has {table.numbers.shape[1]} features, not {self.n_columns}")
+        return table if self.names is None else replace(table, names=self.names)
+
+    def _typed(self, table: Table) -> Schema:
+        """Return the schema in which the columns that get their first value here have a type."""
+        if not self.empty:
+            return self
+        values = {j: table.factors[j].present() for j in self.empty & table.factors.keys()}
+        values = {j: found for j, found in values.items() if found}
+        lacking = [j for j in np.flatnonzero(np.isnan(table.numbers[:1]).all(0)) if j in self.empty]
+        empty = {int(j) for j in lacking if j not in values and np.isnan(table.numbers[:, j]).all()}
+        if empty == self.empty:
+            return self
+        if self.categorical:
+            coded = declared = set(self.empty - empty)
+        else:
+            declared = {j for j in values if table.factors[j].is_declared}
+            rest = {j: v[:1] if self.is_streamed else v for j, v in values.items()}
+            coded = declared | _text_columns({j: rest[j] for j in rest.keys() - declared})
+        books: dict[int, Book] = self.books | {j: {} for j in sorted(coded)}
+        return replace(self, books=books, declared=self.declared | declared, empty=frozenset(empty))
+
+    def _factor(self, table: Table, j: int) -> Factor:
+        """Return a column of categories, checked."""
+        factor = table.factors.get(j) or factorize(table.numbers[:, j], j)
+        takes_numbers = j in self.declared or factor.is_declared
+        for value in factor.values:
+            if type(value) is str or not isinstance(value, Number):
+                continue
+            if value in (math.inf, -math.inf):
+                raise ValueError(f"X has infinity at {_place(factor, value, table.name(j))}")
+            if not takes_numbers and value not in self.books[j]:
+                raise ValueError(
+                    f"X has the number {value!r} at {_place(factor, value, table.name(j))}, which "
+                    "holds text: give a column numbers or text, or make it a pandas categorical"
+                )
+        return factor
+
+
+def _text_columns(columns: Mapping[int, list[Any]]) -> set[int]:
+    """Return those that hold categories, of some columns that are not plain numbers.
+
+    Digits alone, such as a postal code, are a category. But a table with fractions written as text
+    has come from a reader that converts nothing, and all its text that spells a number is one.
+    """
+    text = {j for j, values in columns.items() if not isinstance(values[0], Number)}
+    numerals = {j for j in text if _are_numerals(columns[j])}
+    is_unconverted = any("." in str(value) for j in numerals for value in columns[j])
+    return text - numerals if is_unconverted else text
+
+
+def _are_numerals(values: Iterable[Any]) -> bool:
+    try:
+        for value in values:
+            float(value)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return True
+
+
+def _place(factor: Factor, value: Any, name: Any) -> str:
+    return f"row {factor.first_row(value)}, column {name!r}"
+
+
+def _parse(factor: Factor, name: Any) -> NDArray[np.float64]:
+    """Return the numbers of a numeric column that were given as text or as objects."""
+    numbers = dict.fromkeys(factor.values, math.nan)
+    for value in factor.present():
+        try:
+            numbers[value] = float(value)
+        except OverflowError:
+            numbers[value] = math.inf
+        except TypeError as error:
+            raise TypeError(f"X has {value!r} at {_place(factor, value, name)}: {error}") from None
+        except ValueError:
+            raise ValueError(
+                f"X has text {value!r} at {_place(factor, value, name)}, which holds numbers: "
+                "give None for a missing value, or make the column a pandas categorical"
+            ) from None
+    return factor.spread(list(numbers.values()))
+
+
+def _check_values(X: NDArray[np.float64], table: Table, allow_nan: bool) -> None:
+    lowest, highest = (np.fmin, np.fmax) if allow_nan else (np.minimum, np.maximum)
+    low, high = lowest.reduce(X, None, initial=0.0), highest.reduce(X, None, initial=0.0)
+    if low >= -LARGEST_VALUE and high <= LARGEST_VALUE:
+        return
+    bad = np.abs(X) > LARGEST_VALUE if allow_nan else ~(np.abs(X) <= LARGEST_VALUE)
+    row, column = divmod(int(bad.argmax()), X.shape[1])
+    value, place = X[row, column], f"row {row}, column {table.name(column)!r}"
+    if np.isfinite(value):
+        raise ValueError(f"X has {value:g} at {place}; the limit is {LARGEST_VALUE:g} in size")
+    raise ValueError(
+        f"X has {'NaN (a missing value)' if np.isnan(value) else 'infinity'} at {place}"
+    )
