@@ -204,7 +204,7 @@ class Schema:
         for value in factor.values:
             if type(value) is str or not isinstance(value, Number):
                 continue
-            if value in (math.inf, -math.inf):
+            if isinstance(value, float) and math.isinf(value):
                 raise ValueError(f"X has infinity at {_place(factor, value, table.name(j))}")
             if not takes_numbers and value not in self.books[j]:
                 raise ValueError(
@@ -267,6 +267,5 @@ def _check_values(X: NDArray[np.float64], table: Table, allow_nan: bool) -> None
     value, place = X[row, column], f"row {row}, column {table.name(column)!r}"
     if np.isfinite(value):
         raise ValueError(f"X has {value:g} at {place}; the limit is {LARGEST_VALUE:g} in size")
-    raise ValueError(
-        f"X has {'NaN (a missing value)' if np.isnan(value) else 'infinity'} at {place}"
-    )
+    what = "NaN (a missing value)" if np.isnan(value) else "infinity"
+    raise ValueError(f"X has {what} at {place}")
