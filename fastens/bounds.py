@@ -3,6 +3,7 @@
 A ``*_bound`` is a guarantee, and refuses votes that break its conditions. An ``*_estimate`` rests
 on assumptions that real ensembles do not meet, and the error can lie on either side of it. As
 everywhere, a tie counts as wrong. Votes made by ``from_oracle`` are taken to have two classes.
+Means, variances and accuracies follow the rows' weights.
 """
 
 import math
@@ -156,6 +157,7 @@ def schapire_bound(
     ----------
     votes : Votes
         Of two classes, on training rows drawn independently from the same source as the new rows.
+        Row weights must be whole numbers, which count such rows.
     vc_dimension : int
         That of the family that the members come from, with their opposites if any weight is
         negative. It must be less than the number of rows.
@@ -166,13 +168,18 @@ def schapire_bound(
         The probability, over training sets, that the bound holds.
     """
     _need_two_classes(votes)
-    n_rows, dimension = votes.n_samples, check_int("vc_dimension", vc_dimension, 1)
+    if votes._row_weights is not None and not votes._row_weights.are_whole:
+        raise ValueError(
+            "this bound needs the number of rows that were drawn, so sample_weight must be whole "
+            "numbers that count them"
+        )
+    n_rows, dimension = votes._total, check_int("vc_dimension", vc_dimension, 1)
     if dimension >= n_rows:
         raise ValueError(f"vc_dimension must be less than the {n_rows:,} rows, got {dimension:,}")
     risk = 1 - check_float("confidence", confidence, 0, 1, exclusive=True)
-    margins = np.sort(votes.margins())
+    margins, up_to = _margin_levels(votes._present())
     if threshold is None:  # the best lies just under a margin, or at 1
-        thresholds = np.append(np.nextafter(np.unique(margins[margins > 0]), 0), 1.0)
+        thresholds = np.append(np.nextafter(margins[margins > 0], 0), 1.0)
     else:
         check_float("threshold", threshold, 0, exclusive=True)
         thresholds = np.array([check_float("threshold", threshold, 0, 1)])
@@ -182,7 +189,7 @@ def schapire_bound(
         drawn = np.ceil(4 * math.log(n_rows / dimension) / thresholds**2)
         capacity = drawn * dimension * math.log(math.e * n_rows**2 / dimension)
     union = 8 + np.log(4 / risk) + np.log(drawn) + 2 * np.log1p(drawn)
-    below = np.searchsorted(margins, thresholds, side="right") / n_rows
+    below = up_to[np.searchsorted(margins, thresholds, side="right")] / n_rows
     bounds = below + 2 * math.sqrt(dimension / n_rows) + np.sqrt((capacity + union) / (2 * n_rows))
     return float(bounds.min())
 
@@ -247,9 +254,9 @@ def minimum_margin(votes: Votes) -> float:
     Parameters
     ----------
     votes : Votes
-        Any classes and weights.
+        Any classes and weights. Rows of weight zero are left out.
     """
-    return float(check_votes(votes).margins().min())
+    return float(check_votes(votes).margins()[votes.sample_weight > 0].min())
 
 
 def geometric_margins(
@@ -298,10 +305,19 @@ def geometric_margins(
 
 def _margin_moments(votes: Votes) -> tuple[float, float]:
     margins = check_votes(votes).margins()
-    mean = float(margins.mean())
+    mean = votes._mean(margins)
     if mean <= _ROUNDING:
         raise ValueError(f"this needs a positive mean margin, and it is {round(mean, 12):.3g}")
-    return mean, float(margins.var())
+    return mean, votes._mean((margins - mean) ** 2)
+
+
+def _margin_levels(votes: Votes) -> tuple[NDArray[np.float64], NDArray[Any]]:
+    """Return the distinct margins, and the count of the rows at the first 0, 1, ... of them."""
+    margins = votes.margins()
+    levels, sizes = np.unique(margins, return_counts=True)
+    if votes._counts is not None:
+        sizes = np.bincount(np.searchsorted(levels, margins), votes._counts)
+    return levels, np.append(0, sizes.cumsum())
 
 
 def _majorities(votes: Votes) -> float:

@@ -33,7 +33,8 @@ def good_bad_diversity(votes: Votes) -> GoodBadDiversity:
     Parameters
     ----------
     votes : Votes
-        Any classes and weights. A member of negative weight counts as its opposite.
+        Any classes, and any weights of members and rows. A member of negative weight counts as
+        its opposite.
 
     Returns
     -------
@@ -54,7 +55,7 @@ def good_bad_diversity(votes: Votes) -> GoodBadDiversity:
         right = np.einsum("nl,l->n", votes.correct, votes.weights).clip(max=1)
     lost = margins <= 0
     terms = lost, 1 - right, (1 - right) * ~lost, right * lost
-    return GoodBadDiversity(*(float(term.mean()) for term in terms))
+    return GoodBadDiversity(*map(votes._mean, terms))
 
 
 def regression_ambiguity(

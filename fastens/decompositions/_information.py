@@ -10,7 +10,8 @@ from fastens._core.labels import Codes
 from fastens.measures import Votes
 from fastens.measures._arguments import check_votes
 from fastens.measures._packing import unpack_codes
-from fastens_kernels.arrays import Floats, Ints
+from fastens_kernels.arrays import Floats
+from fastens_kernels.measures.counts import Counts
 from fastens_kernels.measures.information import (
     ALONE,
     BEST_RIGHT,
@@ -42,7 +43,8 @@ def information_diversity(votes: Votes) -> InformationDiversity:
     Parameters
     ----------
     votes : Votes
-        With predicted labels, of any number of classes. Weights play no part.
+        With predicted labels, of any number of classes. The rows' weights count, and the members'
+        play no part.
 
     Returns
     -------
@@ -82,34 +84,35 @@ def information_curve(votes: Votes) -> DataFrame:
 
 
 def _by_size(votes: Votes) -> Floats:
-    labels, n_rows = check_votes(votes)._labels, votes.n_samples
+    labels, counts, n_rows = check_votes(votes)._labels, votes._counts, votes._total
     if labels is None:
         raise ValueError("votes made by from_oracle have no labels; use Votes(predictions, y)")
     codes, truth = np.ascontiguousarray(unpack_codes(votes._bits, labels)), labels.truth
-    sizes = np.bincount(truth, minlength=len(labels.classes))
-    each = np.log(n_rows) - _count_members(codes, truth, sizes) / n_rows
-    counts = _count_prefixes(codes, truth, len(sizes))
-    joint = np.log(n_rows) - counts / n_rows
+    sizes = np.bincount(truth, counts, len(labels.classes))
+    each = np.log(n_rows) - _count_members(codes, truth, counts, len(sizes)) / n_rows
+    sums = _count_prefixes(codes, truth, counts, len(sizes))
+    joint = np.log(n_rows) - sums / n_rows
     of_truth = np.log(n_rows) - sizes @ np.log(sizes.clip(min=1)) / n_rows
     terms = [
         joint[ALONE] + of_truth - joint[WITH_TRUTH],
         np.cumsum(each[ALONE] + of_truth - each[WITH_TRUTH]),
         np.cumsum(each[ALONE]) - joint[ALONE],
         np.cumsum(each[WITH_TRUTH] - of_truth) - (joint[WITH_TRUTH] - of_truth),
-        (n_rows - counts[BEST_RIGHT]) / n_rows,
+        (n_rows - sums[BEST_RIGHT]) / n_rows,
     ]
     return np.column_stack(terms).clip(min=0)  # only rounding makes any negative
 
 
-def _count_members(codes: Codes, truth: Codes, sizes: Ints) -> Floats:
-    by_class = np.ascontiguousarray(codes[truth.argsort(kind="stable")].T, np.uint16)
-    out = np.zeros((2, codes.shape[1]))
-    edges = np.append(0, sizes.cumsum()).astype(np.int64)
-    count_members(by_class, edges, np.zeros(len(sizes), np.int64), out)
+def _count_members(codes: Codes, truth: Codes, counts: Counts, n_classes: int) -> Floats:
+    order = truth.argsort(kind="stable")
+    by_class, out = np.ascontiguousarray(codes[order].T, np.uint16), np.zeros((2, codes.shape[1]))
+    edges = np.append(0, np.bincount(truth, minlength=n_classes).cumsum()).astype(np.int64)
+    counts = None if counts is None else counts[order]
+    count_members(by_class, counts, edges, np.zeros(n_classes, np.int64), out)
     return out
 
 
-def _count_prefixes(codes: Codes, truth: Codes, n_classes: int) -> Floats:
+def _count_prefixes(codes: Codes, truth: Codes, counts: Counts, n_classes: int) -> Floats:
     n_rows, n_members = codes.shape
     order = codes.view(f"V{codes[0].nbytes}").ravel().argsort()  # each row as one string of bytes
     ordered = codes[order]
@@ -117,5 +120,6 @@ def _count_prefixes(codes: Codes, truth: Codes, n_classes: int) -> Floats:
     shared = np.zeros(n_rows, np.int64)
     shared[:-1] = np.where(differs.any(axis=1), differs.argmax(axis=1), n_members)
     out = np.zeros((3, n_members))
-    count_prefixes(truth[order].astype(np.uint16), shared, np.zeros(n_classes, np.int64), out)
+    counts, tally = None if counts is None else counts[order], np.zeros(n_classes, np.int64)
+    count_prefixes(truth[order].astype(np.uint16), counts, shared, tally, out)
     return out

@@ -10,6 +10,7 @@ from fastens._core.checks import resolve_jobs
 from fastens._core.labels import as_array
 from fastens._core.threads import map_chunks, split
 from fastens.measures import _inputs
+from fastens.measures._row_weights import check_row_weights
 from fastens.measures._table import resolve_measures
 from fastens_kernels.bits import empty_bits
 from fastens_kernels.measures.statistics import STATISTICS, make_request, measure_batch
@@ -24,6 +25,7 @@ def batch_diversity(
     undefined: float | None = None,
     weights: ArrayLike | None = None,
     n_jobs: int | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> dict[str, NDArray[np.float64]]:
     """Measure the diversity and error of many two-class ensembles of one size.
 
@@ -40,6 +42,8 @@ def batch_diversity(
         The members' voting weights, as in `Votes`.
     n_jobs : int, optional
         The number of threads; -1 for every core. It changes no result.
+    sample_weight : array-like of shape (n_samples,), optional
+        The rows' weights, as in `Votes`; the same for every ensemble.
 
     Returns
     -------
@@ -62,6 +66,8 @@ def batch_diversity(
     n_ensembles, n_samples, n_members = oracles.shape
     _inputs.check_not_empty("correct", n_samples, n_members)
     _inputs.check_pair_limit(n_members, names)
+    row_weights = check_row_weights(sample_weight, n_samples)
+    counts = None if row_weights is None else row_weights.counts
     shares, counted = np.empty((n_ensembles, 0)), np.ones(n_ensembles, bool)
     if weights is not None:
         given = _inputs.check_weights(weights, (n_members,), (n_ensembles, n_members))
@@ -73,7 +79,7 @@ def batch_diversity(
         out = np.empty((len(votes), len(STATISTICS)))
         bits = empty_bits(n_members, n_rows=n_samples)
         request = make_request(names, n_members, undefined)
-        measure_batch(votes.reshape(-1), n_samples, shares.copy(), bits, request, out)
+        measure_batch(votes.reshape(-1), n_samples, shares.copy(), counts, bits, request, out)
         return out
 
     def measure_chunk(chunk: slice) -> NDArray[np.float64]:

@@ -29,6 +29,13 @@ class Labels(NamedTuple):
     truth: Codes  # positions in `classes`
     codes: Codes | None  # likewise, (n_samples, n_members); only for more than two classes
 
+    def take(self, rows: Any, members: NDArray[np.intp]) -> "Labels":
+        """Return the labels of these members on these rows, or on all if ``rows`` is None."""
+        classes, truth, codes = self
+        if codes is not None:
+            codes = codes.take(members, axis=1) if rows is None else codes[np.ix_(rows, members)]
+        return Labels(classes, truth if rows is None else truth[rows], codes)
+
 
 def pack_oracle(correct: Any) -> Words:
     """Pack a table of right-or-wrong outputs."""
@@ -86,6 +93,17 @@ def take(bits: Words, n_samples: int, rows: Any, members: NDArray[np.intp]) -> W
         group = slice(first, first + step)
         _pack_tile(unpack(bits[members[group]], n_samples).T.take(rows, axis=1).T, taken[group], 0)
     return taken
+
+
+def first_rows(bits: Words, n_samples: int) -> Words:
+    """Return a copy of the first rows of ``bits``, with none set beyond them."""
+    n_words = -(-n_samples // 64)
+    if bits.shape[1] < n_words:
+        raise ValueError(f"{bits.shape[1]} words cannot hold {n_samples} rows")
+    own = empty_bits(len(bits), n_rows=n_samples)
+    own[:, :n_words] = bits[:, :n_words]
+    own[:, n_words - 1] &= ~np.uint64(0) >> np.uint64(-n_samples % 64)
+    return own
 
 
 def _check_truth(y: Any, shape: tuple[int, int]) -> Any:

@@ -1,37 +1,26 @@
 """An ensemble's votes on a set of rows, and what can be measured from them."""
 
 from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastens._core.checks import check_choice, check_float, check_int, resolve_jobs, resolve_seed
-from fastens.measures import _inputs, _intervals, _packing
+from fastens.measures import _inputs, _intervals, _packing, _pairs
 from fastens.measures._packing import Labels
+from fastens.measures._pairs import Contingency
+from fastens.measures._row_weights import RowWeights, check_row_weights, count_right
 from fastens.measures._table import resolve_measures
-from fastens_kernels.arrays import Words, padded
-from fastens_kernels.bits import count_pairs, empty_bits, empty_pairs
+from fastens_kernels.arrays import Words
+from fastens_kernels.measures.counts import Counts
 from fastens_kernels.measures.margins import N_SUMS, multiclass_margins, two_class_margins
-from fastens_kernels.measures.pairs import coefficient_table
 from fastens_kernels.measures.statistics import (
-    PAIRWISE,
     STATISTICS,
     make_request,
     measure,
     multiclass_measures,
 )
-
-_PAIR_MEASURES = (*PAIRWISE, "disagreement", "hamann", "double_fault")
-
-
-class Contingency(NamedTuple):
-    """Counts of rows for each pair of members; ``n10[j, k]`` has j right and k wrong."""
-
-    n11: NDArray[np.int64]
-    n10: NDArray[np.int64]
-    n01: NDArray[np.int64]
-    n00: NDArray[np.int64]
 
 
 class Votes:
@@ -47,6 +36,9 @@ class Votes:
     weights : array-like of shape (n_members,), optional
         The members' voting weights, at any scale. With two classes, a negative weight flips
         its member's vote. The measures that count members ignore weights.
+    sample_weight : array-like of shape (n_samples,), optional
+        The rows' weights, none negative. They hold in everything that is measured from the votes:
+        a weight of 2 is the row given twice, and a row of weight 0 plays no part.
 
     Examples
     --------
@@ -59,15 +51,28 @@ class Votes:
     {'kohavi_wolpert': 0.21875}
     """
 
+    _row_weights: RowWeights | None = None
+
     def __init__(
-        self, predictions: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None
+        self,
+        predictions: ArrayLike,
+        y: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
     ) -> None:
         table, names = _inputs.check_table(predictions, "predictions")
         bits, labels = _packing.pack_labels(table, y)
-        self._store(bits, len(table), weights, labels, names)
+        self._store(bits, len(table), weights, labels, names, sample_weight)
 
     @classmethod
-    def from_oracle(cls, correct: ArrayLike, weights: ArrayLike | None = None) -> Self:
+    def from_oracle(
+        cls,
+        correct: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Make votes from right-or-wrong outputs. The measures then assume two classes.
 
         Parameters
@@ -76,13 +81,17 @@ class Votes:
             Whether each member is right on each row; 1 and 0 will do.
         weights : array-like of shape (n_members,), optional
             The members' voting weights.
+        sample_weight : array-like of shape (n_samples,), optional
+            The rows' weights.
         """
         table, names = _inputs.check_table(correct, "correct")
         bits = _packing.pack_oracle(table)
-        return cls.__new__(cls)._store(bits, len(table), weights, None, names)
+        return cls.__new__(cls)._store(bits, len(table), weights, None, names, sample_weight)
 
     @classmethod
-    def from_estimator(cls, ensemble: Any, X: Any, y: ArrayLike) -> Self:
+    def from_estimator(
+        cls, ensemble: Any, X: Any, y: ArrayLike, *, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Collect the hard votes, weights and names of a fitted ensemble's members.
 
         Parameters
@@ -95,13 +104,16 @@ class Votes:
             The rows, as the ensemble's ``predict`` takes them.
         y : array-like of shape (n_samples,)
             The true labels.
+        sample_weight : array-like of shape (n_samples,), optional
+            The rows' weights.
         """
         from fastens.measures._members import known_classes, member_predictions
 
         predictions, weights, names = member_predictions(ensemble, X)
         table, columns = _inputs.check_table(predictions, "predictions")
         bits, labels = _packing.pack_labels(table, y, known_classes(ensemble))
-        return cls.__new__(cls)._store(bits, len(table), weights, labels, names or columns)
+        names = names or columns
+        return cls.__new__(cls)._store(bits, len(table), weights, labels, names, sample_weight)
 
     @classmethod
     def _from_bits(
@@ -114,12 +126,7 @@ class Votes:
     ) -> Self:
         """Copy two-class votes from (n_members, words) bits; ``truth`` is 0 or 1 for each row."""
         _inputs.check_not_empty("bits", n_samples, len(bits))
-        n_words = -(-n_samples // 64)
-        if bits.shape[1] < n_words:
-            raise ValueError(f"{bits.shape[1]} words cannot hold {n_samples} rows")
-        own = empty_bits(len(bits), n_rows=n_samples)
-        own[:, :n_words] = bits[:, :n_words]
-        own[:, n_words - 1] &= ~np.uint64(0) >> np.uint64(-n_samples % 64)
+        own = _packing.first_rows(bits, n_samples)
         labels = None
         if truth is not None:
             classes = np.array([0, 1] if classes is None else classes)
@@ -127,7 +134,13 @@ class Votes:
         return cls.__new__(cls)._store(own, int(n_samples), weights, labels, None)
 
     def _store(
-        self, bits: Words, n_samples: int, weights: Any, labels: Labels | None, names: Any
+        self,
+        bits: Words,
+        n_samples: int,
+        weights: Any,
+        labels: Labels | None,
+        names: Any,
+        sample_weight: Any = None,
     ) -> Self:
         shares = np.empty(0)  # to the kernels, no weights are equal weights
         if weights is not None:
@@ -141,17 +154,19 @@ class Votes:
                 shares = _inputs.normalize(weights)
         self._bits, self._n_samples, self._shares = bits, n_samples, shares
         self._labels, self._names = labels, names
+        self._row_weights = check_row_weights(sample_weight, n_samples)
         return self
 
     def __repr__(self) -> str:
         labels = (
             "right or wrong" if self._labels is None else f"{len(self._labels.classes)} classes"
         )
-        return f"<Votes: {self.n_samples:,} rows, {self.n_members:,} members, {labels}>"
+        rows = "rows" if self._row_weights is None else "weighted rows"
+        return f"<Votes: {self.n_samples:,} {rows}, {self.n_members:,} members, {labels}>"
 
     @property
     def n_samples(self) -> int:
-        """The number of rows."""
+        """The number of rows, whatever their weights."""
         return self._n_samples
 
     @property
@@ -177,6 +192,12 @@ class Votes:
         )
 
     @property
+    def sample_weight(self) -> NDArray[np.float64]:
+        """The rows' weights as they were given; all 1 if none were."""
+        rows = self._row_weights
+        return np.ones(self.n_samples) if rows is None else rows.given.copy()
+
+    @property
     def correct(self) -> NDArray[np.bool_]:
         """Whether each member is right on each row, (n_samples, n_members)."""
         return _packing.unpack(self._bits, self.n_samples)
@@ -191,8 +212,7 @@ class Votes:
     @property
     def member_accuracies(self) -> NDArray[np.float64]:
         """The share of rows on which each member is right, whatever its weight."""
-        right: NDArray[np.int64] = np.bitwise_count(self._bits).sum(axis=1, dtype=np.int64)
-        return right / self.n_samples
+        return count_right(self._bits, self._counts) / self._total
 
     @property
     def error(self) -> float:
@@ -205,7 +225,8 @@ class Votes:
         Returns
         -------
         ndarray of shape (n_samples,)
-            Margins in [-1, 1]; the vote is right where the margin is positive.
+            Margins in [-1, 1]; the vote is right where the margin is positive. Every row has
+            one, so give `sample_weight` to whatever averages or plots them.
         """
         if (tallied := self._tally_classes(logs=False)) is not None:
             return tallied[0]
@@ -245,6 +266,9 @@ class Votes:
     ) -> dict[str, _intervals.Interval]:
         """Give percentile bootstrap intervals for `diversity`, over rows and for these members.
 
+        Row weights that are all whole numbers count rows, so a resample is as large as their sum.
+        Otherwise their scale plays no part: the rows are resampled, each with its weight.
+
         Parameters
         ----------
         measures, undefined
@@ -268,8 +292,12 @@ class Votes:
         n_resamples = check_int("n_resamples", n_resamples, 2)
         _inputs.check_pair_limit(self.n_members, names)
         seed, n_jobs = resolve_seed(random_state), resolve_jobs(n_jobs)
-        rows = _intervals.make_rows(self._bits, self.n_samples, self._shares, self._labels)
-        values = _intervals.bootstrap(rows, names, undefined, n_resamples, seed, n_jobs)
+        votes = self._present()
+        bits, weights = votes._bits, votes._row_weights
+        rows = _intervals.make_rows(bits, votes.n_samples, self._shares, votes._labels)
+        values = _intervals.bootstrap(
+            rows, bits, weights, names, undefined, n_resamples, seed, n_jobs
+        )
         return {
             name: _intervals.percentile_interval(column, confidence)
             for name, column in zip(names, values.T, strict=True)
@@ -282,13 +310,13 @@ class Votes:
         -------
         Contingency
             A named tuple ``n11, n10, n01, n00`` of (n_members, n_members) arrays.
-            ``n10[j, k]`` counts the rows on which j is right and k is wrong.
+            ``n10[j, k]`` counts the rows on which j is right and k is wrong. Row weights are
+            summed, as floats unless they are all whole numbers.
         """
-        n11 = np.tril(self._count_pairs()[:, : self.n_members])
-        n11 += np.tril(n11, -1).T
-        right = n11.diagonal()
-        n10, n01 = right[:, None] - n11, right - n11
-        return Contingency(n11, n10, n01, (self.n_samples - right[:, None]) - n01)
+        tables, rows = _pairs.contingency(self._count_pairs(), self._total), self._row_weights
+        if rows is None or rows.are_whole:
+            return tables
+        return Contingency(*(table * (rows.given.sum() / rows.total) for table in tables))
 
     def pairwise(self, measure: str = "q") -> NDArray[np.float64]:
         """Return a pairwise measure for each pair of members.
@@ -303,17 +331,8 @@ class Votes:
         ndarray of shape (n_members, n_members)
             A symmetric table, with NaN where the measure is 0/0.
         """
-        measure = check_choice("a pairwise measure", measure, _PAIR_MEASURES)
-        if measure in PAIRWISE:
-            both = self._count_pairs()
-            table, scratch = np.empty(both.shape), np.zeros(padded(self.n_members, 4))
-            coefficient_table(PAIRWISE[measure], both, self.n_samples, scratch, table)
-            return table[:, : self.n_members]
-        _, n10, n01, n00 = self.contingency()
-        if measure == "double_fault":
-            return n00 / self.n_samples
-        disagreement = (n10 + n01) / self.n_samples
-        return disagreement if measure == "disagreement" else 1 - 2 * disagreement
+        measure = check_choice("a pairwise measure", measure, _pairs.PAIR_MEASURES)
+        return _pairs.pairwise(measure, self._count_pairs(), self._total)
 
     def subset(self, rows: Any = None, members: Any = None) -> Self:
         """Return the votes of some members on some rows.
@@ -321,7 +340,8 @@ class Votes:
         Parameters
         ----------
         rows : indices, boolean mask or slice, optional
-            The rows to keep, in this order; all by default. An index may repeat.
+            The rows to keep, in this order; all by default. An index may repeat. The rows keep
+            their weights.
         members : indices, boolean mask, slice or names, optional
             Likewise for the members, who keep their names and relative weights.
 
@@ -337,24 +357,35 @@ class Votes:
         n_samples = self.n_samples if rows is None else len(rows)
         _inputs.check_not_empty("the subset", n_samples, len(members))
 
-        labels = self._labels
-        if labels is not None:
-            classes, truth, codes = labels
-            if codes is not None:
-                codes = (
-                    codes.take(members, axis=1) if rows is None else codes[np.ix_(rows, members)]
-                )
-            labels = Labels(classes, truth if rows is None else truth[rows], codes)
+        labels = None if self._labels is None else self._labels.take(rows, members)
         bits = _packing.take(self._bits, self.n_samples, rows, members)
         weights = self._shares[members] if self._shares.size else None
         chosen = [names[member] for member in members]
-        return self.__new__(type(self))._store(bits, n_samples, weights, labels, chosen)
+        votes = self.__new__(type(self))._store(bits, n_samples, weights, labels, chosen)
+        if self._row_weights is not None:
+            votes._row_weights = self._row_weights if rows is None else self._row_weights.take(rows)
+        return votes
+
+    @property
+    def _counts(self) -> Counts:
+        return None if self._row_weights is None else self._row_weights.counts
+
+    @property
+    def _total(self) -> int:
+        """The sum of `_counts`, or else the number of rows."""
+        return self.n_samples if self._row_weights is None else self._row_weights.total
+
+    def _present(self) -> Self:
+        """Return the votes without their rows of weight zero."""
+        counts = self._counts
+        return self if counts is None or counts.all() else self.subset(counts > 0)
+
+    def _mean(self, values: NDArray[Any]) -> float:
+        """Average a value over the rows."""
+        return float(np.average(values.astype(np.float64, copy=False), weights=self._counts))
 
     def _count_pairs(self) -> NDArray[np.int64]:
-        _inputs.check_pair_limit(self.n_members)
-        both = empty_pairs(self.n_members)
-        count_pairs(self._bits, self.n_samples, both)
-        return both
+        return _pairs.count_both_right(self._bits, self.n_samples, self._counts)
 
     def _tally_classes(
         self, *, logs: bool
@@ -364,7 +395,8 @@ class Votes:
             return None
         codes, truth, classes = self._labels.codes, self._labels.truth, self._labels.classes
         margins, sums = np.empty(self.n_samples), np.empty(N_SUMS)
-        multiclass_margins(codes, truth, self._shares, logs, np.zeros(len(classes)), margins, sums)
+        tally = np.zeros(len(classes))
+        multiclass_margins(codes, truth, self._shares, self._counts, logs, tally, margins, sums)
         return margins, sums
 
     def _statistics(self, names: Collection[str], undefined: float | None) -> dict[str, float]:
@@ -374,9 +406,8 @@ class Votes:
             self._tally_classes(logs="entropy_cunningham" in names),
         )
         shares = self._shares if tallied is None else np.empty(0)
-        measure(
-            self._bits, self.n_samples, shares, make_request(names, self.n_members, undefined), out
-        )
+        request = make_request(names, self.n_members, undefined)
+        measure(self._bits, self.n_samples, shares, self._counts, request, out)
         if tallied is not None:
-            multiclass_measures(tallied[1], self.n_samples, out)
+            multiclass_measures(tallied[1], self._total, out)
         return {name: float(out[STATISTICS.index(name)]) for name in names}

@@ -20,7 +20,10 @@ _NAME_LENGTH = 24
 
 
 def margin_distribution(
-    margins: ArrayLike | Mapping[str, ArrayLike], ax: Axes | None = None
+    margins: ArrayLike | Mapping[str, ArrayLike],
+    ax: Axes | None = None,
+    *,
+    sample_weight: ArrayLike | Mapping[str, ArrayLike] | None = None,
 ) -> Axes:
     """Plot the cumulative distribution of margins. Its height at 0 is the vote's error.
 
@@ -30,18 +33,20 @@ def margin_distribution(
         As from `fastens.Votes.margins`; or several ensembles' margins, by name.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default on a new figure.
+    sample_weight : array-like of shape (n_samples,), or mapping of str to them, optional
+        The rows' weights, as from `fastens.Votes.sample_weight`: for all curves, or for each.
 
     Returns
     -------
     matplotlib.axes.Axes
     """
     curves = _curves("margins", margins)
+    steps = [_cumulative(name, values, sample_weight) for name, values in curves.items()]
     ax, lines = prepare(ax), []
     ax.axvline(0, color="0.5", linewidth=0.8)
-    for i, values in enumerate(curves.values()):
-        levels, counts = np.unique(values, return_counts=True)
+    for i, (levels, shares) in enumerate(steps):
         x = np.r_[min(levels[0], -1), levels, max(levels[-1], 1)]
-        y = np.r_[0, counts.cumsum() / len(values), 1]
+        y = np.r_[0, shares, 1]
         lines += ax.step(x, y, where="post", **line(i, len(x)))
     if isinstance(margins, Mapping):
         legend(ax, lines, list(curves))
@@ -168,6 +173,26 @@ def error_by_size(
     ax.locator_params(axis="x", integer=True)
     ax.set(xlabel="Members", ylabel="Error of the vote")
     return ax
+
+
+def _cumulative(
+    name: str, values: NDArray[np.float64], sample_weight: Any
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return a curve's distinct values, and the share of the rows at or below each."""
+    if isinstance(sample_weight, Mapping):
+        if name not in sample_weight:
+            raise ValueError(f"sample_weight has no entry for {name!r}")
+        sample_weight = sample_weight[name]
+    weights = (
+        np.ones(len(values)) if sample_weight is None else _vector("sample_weight", sample_weight)
+    )
+    if len(weights) != len(values) or weights.min() < 0 or not weights.any():
+        raise ValueError(
+            "sample_weight must have a weight for each margin, none negative and not all zero"
+        )
+    levels, places = np.unique(values[weights > 0], return_inverse=True)
+    sums = np.bincount(places, weights[weights > 0]).cumsum()
+    return levels, sums / sums[-1]
 
 
 def _curves(

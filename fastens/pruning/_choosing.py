@@ -12,8 +12,9 @@ from fastens.measures import Votes
 from fastens.measures._arguments import check_votes
 from fastens.measures._inputs import check_pair_limit, select
 from fastens.measures._packing import pack_oracle, unpack, unpack_codes
+from fastens.measures._pairs import count_both_right
+from fastens.measures._row_weights import count_right
 from fastens_kernels.arrays import Array, Floats, Ints, aligned_zeros, padded
-from fastens_kernels.bits import count_pairs, empty_pairs
 from fastens_kernels.pruning import gasen, greedy, pairs
 
 METHODS = ("kappa", "hull", "pareto", "gasen", "reduced_error", "margin_distance")
@@ -47,7 +48,8 @@ def prune(
     Parameters
     ----------
     votes : Votes
-        Of any number of classes. The first three methods need predicted labels.
+        Of any number of classes, with or without row weights. The first three methods need
+        predicted labels.
     n_members : int, optional
         How many to choose. By default, ``"hull"``, ``"pareto"`` and ``"gasen"`` choose their own
         number, and the others the smallest number whose vote has the least error.
@@ -98,8 +100,9 @@ def error_by_size(votes: Votes, members: ArrayLike) -> Floats:
     field = _Field(votes)
     order = select(members, votes.n_members, "members", votes.member_names).astype(np.int64)
     (codes, truth, n_classes), errors = field.codes(), np.zeros(len(order), np.int64)
-    greedy.count_errors(codes, truth, field.weights, order, np.zeros(n_classes), errors)
-    return errors / votes.n_samples
+    tally = np.zeros(n_classes)
+    greedy.count_errors(codes, truth, field.counts, field.weights, order, tally, errors)
+    return errors / field.total
 
 
 def kappa_error(votes: Votes) -> KappaError:
@@ -113,11 +116,12 @@ class _Field:
     def __init__(self, votes: Votes) -> None:
         check_votes(votes)
         self.n_rows, self.labels = votes.n_samples, votes._labels
+        self.counts, self.total = votes._counts, votes._total
         self.bits, self.weights = votes._bits, np.abs(votes.weights)
         if (flipped := votes.weights < 0).any():
             self.bits = pack_oracle(votes.correct ^ flipped)
         self.bits = np.require(self.bits, None, ["C", "A", "W"])
-        self.right: Ints = np.bitwise_count(self.bits).sum(axis=1, dtype=np.int64)
+        self.right = count_right(self.bits, self.counts)
 
     def ranking(self) -> Ints:
         return np.argsort(-self.right, kind="stable")
@@ -141,19 +145,22 @@ def _kappa_error(field: _Field) -> KappaError:
             "kappa compares predicted labels, which votes made by from_oracle lack; "
             "use Votes(predictions, y), or the method gasen, reduced_error or margin_distance"
         )
-    (n_members, n_words), n = field.bits.shape, field.n_rows
+    (n_members, n_words), n = field.bits.shape, float(field.total)
     check_pair_limit(n_members)
     codes, n_classes = unpack_codes(field.bits, field.labels), max(len(field.labels.classes), 2)
     planes = aligned_zeros((n_members, (n_classes - 1).bit_length(), n_words), np.uint64)
     for plane in range(planes.shape[1]):
         planes[:, plane] = pack_oracle((codes >> plane & 1).astype(np.bool_))
-    counts = np.zeros((n_members, n_classes))
-    pairs.count_classes(np.require(codes, None, ["C", "W"]), counts)
+    tallies = np.zeros((n_members, n_classes))
+    pairs.count_classes(np.require(codes, None, ["C", "W"]), field.counts, tallies)
 
     both = field.ranking()[np.column_stack(np.triu_indices(n_members, 1))]
     differ = np.zeros(len(both), np.int64)
-    pairs.count_differences(planes, both, differ)
-    by_chance = n * n - (counts @ counts.T)[both[:, 0], both[:, 1]]
+    if field.counts is None:
+        pairs.count_differences(planes, both, differ)
+    else:
+        pairs.weigh_differences(planes, both, field.counts, differ)
+    by_chance = (tallies @ (n - tallies).T)[both[:, 0], both[:, 1]]
     kappa = 1 - np.divide(n * differ, by_chance, out=np.zeros(len(both)), where=by_chance > 0)
     error = 1 - field.right[both].sum(axis=1) / (2 * n)
     order = np.lexsort((error, kappa))
@@ -175,32 +182,36 @@ def _reduce_error(field: _Field, size: int) -> Ints:
     ranking, gains = field.ranking(), np.zeros(len(field.right))
     if field.is_binary and np.ptp(field.weights) == 0:
         n_words = field.bits.shape[1]
-        counts, decisive = np.zeros(64 * n_words, np.int32), np.zeros(n_words, np.uint64)
-        greedy.reduce_error_of_bits(field.bits, ranking, size, counts, decisive, gains)
+        n_right, decisive = np.zeros(64 * n_words, np.int32), np.zeros(n_words, np.uint64)
+        greedy.reduce_error_of_bits(
+            field.bits, field.counts, ranking, size, n_right, decisive, gains
+        )
     else:
         codes, truth, n_classes = field.codes()
         tallies, rivals = np.zeros((field.n_rows, n_classes)), np.zeros(field.n_rows)
-        greedy.reduce_error(codes, truth, field.weights, ranking, size, tallies, rivals, gains)
+        greedy.reduce_error(
+            codes, truth, field.counts, field.weights, ranking, size, tallies, rivals, gains
+        )
     return ranking[:size]
 
 
 def _approach_margin(field: _Field, size: int) -> Ints:
     ranking, n_members = field.ranking(), len(field.right)
-    overlaps, gains = np.zeros(n_members, np.int64), np.zeros(n_members)
+    overlaps, gains = np.zeros(n_members), np.zeros(n_members)
     target = _TARGET_MARGIN * n_members  # the chosen votes' sum is divided by the whole number
-    greedy.approach_margin(field.bits, field.right, ranking, size, target, overlaps, gains)
+    greedy.approach_margin(
+        field.bits, field.counts, field.right, ranking, size, target, overlaps, gains
+    )
     return ranking[:size]
 
 
 def _evolve(field: _Field, seed: int) -> Floats:
     n_members = len(field.right)
-    check_pair_limit(n_members)
-    table, width = empty_pairs(n_members), padded(n_members, 4)
-    count_pairs(field.bits, field.n_rows, table)
+    table, width = count_both_right(field.bits, field.n_rows, field.counts), padded(n_members, 4)
     n11 = np.tril(table[:, :n_members])
     faults = np.zeros((n_members, width))
     faults[:, :n_members] = (
-        n11 + np.tril(n11, -1).T + field.n_rows - np.add.outer(*[field.right] * 2)
+        n11 + np.tril(n11, -1).T + field.total - np.add.outer(*[field.right] * 2)
     )
     herds, costs = np.zeros((2, gasen.POPULATION, width)), np.zeros((2, gasen.POPULATION))
     for generation in range(gasen.GENERATIONS):  # one call each, so that Ctrl-C is prompt

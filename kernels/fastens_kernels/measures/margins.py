@@ -11,6 +11,7 @@ import numpy as np
 from fastens_kernels.arrays import Array, Floats, Words, fill
 from fastens_kernels.bits import count_right, weigh_votes
 from fastens_kernels.jit import inline, kernel
+from fastens_kernels.measures.counts import Counts, count_of
 from fastens_kernels.vector import Lanes, fma, scratch, select, store
 
 # Sums over rows. `Share` is the weighted share of right members, c in the thesis. It is summed as
@@ -88,6 +89,7 @@ def multiclass_margins(
     codes: Array,
     truth: Array,
     weights: Floats,
+    counts: Counts,
     logs: bool,
     tally: Floats,
     margins: Floats,
@@ -100,24 +102,24 @@ def multiclass_margins(
     """
     n_rows, n_members = codes.shape
     fill(sums, 0.0)
-    everyone = 0.0
+    everyone, is_first = 0.0, True
     for member in range(n_members):
         everyone += weights[member] if weights.size else 1.0
     for i in range(n_rows):
         for member in range(n_members):
             tally[codes[i, member]] += weights[member] if weights.size else 1.0
-        right, rival = tally[truth[i]], 0.0
-        sums[GINI] += 1.0
+        right, rival, rows = tally[truth[i]], 0.0, count_of(counts, i)
+        sums[GINI] += rows
         for place in range(min(tally.size, n_members)):  # the classes, or the votes if fewer
             code = place if tally.size <= n_members else codes[i, place]
             if tally[code] > 0:  # each class once: its tally is cleared at its first voter
                 share = tally[code] / everyone
-                sums[ENTROPY] += _entropy(share) if logs else 0.0
-                sums[GINI] -= share * share
+                sums[ENTROPY] += rows * _entropy(share) if logs else 0.0
+                sums[GINI] -= rows * share * share
                 rival = rival if code == truth[i] else max(rival, tally[code])
                 tally[code] = 0.0
         margins[i] = _snap((right - rival) / everyone, n_members)
-        if i == 0:
-            sums[SHARE_ORIGIN] = right / everyone
-        _add_share(sums, right / everyone, margins[i], 1)
-        sums[DISSENT] += 1 - max(right, rival) / everyone
+        if is_first and rows:
+            sums[SHARE_ORIGIN], is_first = right / everyone, False
+        _add_share(sums, right / everyone, margins[i], rows)
+        sums[DISSENT] += rows * (1 - max(right, rival) / everyone)

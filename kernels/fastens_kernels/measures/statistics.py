@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Floats, Ints, Words, fill, padded
-from fastens_kernels.bits import count_pairs, count_right, empty_pairs, pack
+from fastens_kernels.bits import count_right, empty_pairs, pack
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.measures import margins as summed
+from fastens_kernels.measures.counts import Counts, count_of, weigh_pairs
 from fastens_kernels.measures.margins import N_SUMS, add_two_class_rows, weighted_margins
 from fastens_kernels.measures.pairs import KAPPA, PHI, Q, mean_coefficient
 from fastens_kernels.vector import scratch, store
@@ -90,22 +91,23 @@ def make_request(names: Collection[str], n_members: int, undefined: float | None
 def _count_measures(histogram: Ints, n_rows: int, out: Floats) -> None:
     """Set the measures that count members, from the number of rows by their right members."""
     L = histogram.size - 1
-    faults = split_pairs = wrong_pairs = minority = rescuers = 0.0
+    hits = faults = split_pairs = wrong_pairs = minority = rescuers = 0.0
     for right in range(L + 1):
         rows, wrong = float(histogram[right]), L - right
+        hits += rows * right
         faults += rows * wrong
         split_pairs += rows * right * wrong
         wrong_pairs += rows * wrong * (wrong - 1)
         minority += rows * min(right, wrong)
         rescuers += rows * right * (wrong > 0)
-    votes, failed_rows = float(n_rows) * L, n_rows - histogram[L]
+    votes, failed_rows = float(n_rows) * L, float(n_rows - histogram[L])
     out[_DISAGREEMENT] = 2 * split_pairs / (votes * (L - 1))
     out[_HAMANN] = 1 - 2 * out[_DISAGREEMENT]
     out[_DOUBLE_FAULT] = wrong_pairs / (votes * (L - 1))
-    out[_INTERRATER_KAPPA] = 1 - split_pairs * votes / ((L - 1) * faults * (votes - faults))
-    out[_ENTROPY_KUNCHEVA] = minority / (n_rows * (L // 2))
+    out[_INTERRATER_KAPPA] = 1 - split_pairs * votes / ((L - 1) * faults * hits)
+    out[_ENTROPY_KUNCHEVA] = minority / (float(n_rows) * (L // 2))
     out[_GENERALIZED_DIVERSITY] = 1 - wrong_pairs / ((L - 1) * faults)
-    out[_COINCIDENT_FAILURE] = rescuers / ((L - 1) * max(failed_rows, 1))
+    out[_COINCIDENT_FAILURE] = rescuers / ((L - 1) * max(failed_rows, 1.0))
 
 
 @inline
@@ -130,47 +132,57 @@ def multiclass_measures(sums: Floats, n_rows: int, out: Floats) -> None:
 
 
 @kernel
-def measure(bits: Words, n_rows: int, weights: Floats, request: Request, out: Floats) -> None:
+def measure(
+    bits: Words, n_rows: int, weights: Floats, counts: Counts, request: Request, out: Floats
+) -> None:
     """Fill ``out`` with the ``STATISTICS`` of a two-class ensemble; empty weights are equal."""
-    n_members = bits.shape[0]
-    histogram, counts = request.histogram[: n_members + 1], scratch(256, np.int32)
+    n_members, total = bits.shape[0], 0
+    histogram, n_right = request.histogram[: n_members + 1], scratch(256, np.int32)
     fill(histogram, 0)
     for first in range(0, n_rows, 256):
-        count_right(bits, first >> 6, min(256, n_rows - first), counts)
+        count_right(bits, first >> 6, min(256, n_rows - first), n_right)
         for i in range(min(256, n_rows - first)):
-            histogram[np.uint32(counts[i])] += 1
-    _count_measures(histogram, n_rows, out)
+            rows = count_of(counts, first + i)
+            histogram[np.uint32(n_right[i])] += rows
+            total += rows
+    _count_measures(histogram, total, out)
 
     sums, logs = scratch(N_SUMS, np.float64), request.wanted >> _ENTROPY_CUNNINGHAM & 1 != 0
     fill(sums, 0.0)
+    seen = 0
     if weights.size:
         margins = scratch(32, np.float64)
         for first in range(0, n_rows, 32):
             store(margins, 0, weighted_margins(bits, weights, first))
             for i in range(min(32, n_rows - first)):
-                add_two_class_rows(sums, margins[i], 1, first + i == 0, logs)
+                rows = count_of(counts, first + i)
+                add_two_class_rows(sums, margins[i], rows, seen == 0, logs)
+                seen += rows
     else:
-        seen = 0
         for right in range(n_members + 1):
             if histogram[right]:
                 margin = (2 * right - n_members) / n_members
                 add_two_class_rows(sums, margin, histogram[right], seen == 0, logs)
                 seen += 1
-    _vote_measures(sums, n_rows, out)
+    _vote_measures(sums, total, out)
 
     if request.both.size:
         both = request.both[:n_members]
-        count_pairs(bits, n_rows, both)
+        weigh_pairs(bits, n_rows, counts, both)
         for which, column in ((Q, _Q), (PHI, _PHI), (KAPPA, _PAIRWISE_KAPPA)):
             if request.wanted >> column & 1:
-                out[column] = mean_coefficient(
-                    which, both, n_rows, request.undefined, request.right
-                )
+                out[column] = mean_coefficient(which, both, total, request.undefined, request.right)
 
 
 @kernel
 def measure_batch(
-    votes: Array, n_rows: int, weights: Floats, bits: Words, request: Request, out: Floats
+    votes: Array,
+    n_rows: int,
+    weights: Floats,
+    counts: Counts,
+    bits: Words,
+    request: Request,
+    out: Floats,
 ) -> None:
     """Fill a row of ``out`` for each ensemble in ``votes``, flattened as ``pack`` takes it.
 
@@ -179,4 +191,4 @@ def measure_batch(
     """
     for ensemble in range(out.shape[0]):
         pack(votes, ensemble * n_rows * bits.shape[0], n_rows, bits, 0)
-        measure(bits, n_rows, weights[ensemble], request, out[ensemble])
+        measure(bits, n_rows, weights[ensemble], counts, request, out[ensemble])

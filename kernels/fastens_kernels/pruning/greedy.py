@@ -7,30 +7,11 @@ wins. Each search fills ``chosen``.
 import numpy as np
 
 from fastens_kernels.arrays import Array, Floats, Ints, Words, fill, unsigned
-from fastens_kernels.bits import BYTE_BLOCK, byte_counts, sum_bytes
 from fastens_kernels.jit import inline, kernel
-from fastens_kernels.vector import (
-    convert,
-    from_bits,
-    load,
-    splat,
-    store,
-    to_bits,
-)
+from fastens_kernels.measures.counts import Counts, add_overlaps, count_of
+from fastens_kernels.vector import convert, from_bits, load, store, to_bits
 
 _ROUNDING = 1e-12
-
-
-@inline
-def _shared(a: Words, b: Words) -> int:
-    """Return the number of bits that are set in both."""
-    count = 0
-    for first in range(0, a.size, BYTE_BLOCK):
-        counts = splat(np.uint8(0))
-        for word in range(first, min(first + BYTE_BLOCK, a.size), 4):
-            counts += byte_counts(load(a, word) & load(b, word))
-        count += sum_bytes(counts)
-    return count
 
 
 @inline
@@ -49,22 +30,28 @@ def _take_best(ranking: Ints, step: int, gains: Floats) -> int:
 
 @kernel
 def reduce_error_of_bits(
-    bits: Words, ranking: Ints, n_steps: int, counts: Array, decisive: Words, gains: Floats
+    bits: Words,
+    counts: Counts,
+    ranking: Ints,
+    n_steps: int,
+    n_right: Array,
+    decisive: Words,
+    gains: Floats,
 ) -> None:
     """Reorder the ranking's start by reduced error, for two classes and equal weights.
 
     One more vote decides only the rows that are one short of a majority, so a candidate's worth is
-    a popcount. ``counts`` is zeroed ``int32`` scratch with an element for each bit of a member.
+    a popcount. ``n_right`` is zeroed ``int32`` scratch with an element for each bit of a member.
     """
     for step in range(n_steps):
         for word in range(decisive.size):
-            decisive[word] = to_bits(load(counts, 64 * word, 64) == np.int32((step + 1) // 2))
-        for place in range(step, ranking.size):
-            gains[ranking[place]] = _shared(bits[ranking[place]], decisive)
+            decisive[word] = to_bits(load(n_right, 64 * word, 64) == np.int32((step + 1) // 2))
+        fill(gains, 0.0)
+        add_overlaps(bits, ranking[step:], decisive, counts, gains)
         member = _take_best(ranking, step, gains)
-        for row in range(0, counts.size, 32):
+        for row in range(0, n_right.size, 32):
             right = from_bits(bits[member, row >> 6] >> unsigned(row & 63), 32)
-            store(counts, row, load(counts, row, 32) + convert(right, np.int32))
+            store(n_right, row, load(n_right, row, 32) + convert(right, np.int32))
 
 
 @inline
@@ -78,6 +65,7 @@ def _add_vote(code: int, true: int, weight: float, tally: Floats, rival: float) 
 def reduce_error(
     codes: Array,
     truth: Array,
+    counts: Counts,
     weights: Floats,
     ranking: Ints,
     n_steps: int,
@@ -95,13 +83,14 @@ def reduce_error(
     for step in range(n_steps):
         fill(gains, 0.0)
         for i in range(truth.size):
-            tally, true = tallies[i], unsigned(truth[i])
+            tally, true, rows = tallies[i], unsigned(truth[i]), count_of(counts, i)
             lead = tally[true] - rivals[i] - _ROUNDING
             if -heaviest < lead <= heaviest:  # else every candidate leaves the row as it is
                 for j in range(weights.size):
                     code = unsigned(codes[i, j])
                     still_ahead = tally[true] - tally[code] - weights[j] > _ROUNDING
-                    gains[j] += lead + weights[j] > 0 if code == true else lead > 0 and still_ahead
+                    is_won = lead + weights[j] > 0 if code == true else lead > 0 and still_ahead
+                    gains[j] += rows * is_won
         member = _take_best(ranking, step, gains)
         for i in range(truth.size):
             rivals[i] = _add_vote(
@@ -111,15 +100,21 @@ def reduce_error(
 
 @kernel
 def count_errors(
-    codes: Array, truth: Array, weights: Floats, order: Ints, tally: Floats, errors: Ints
+    codes: Array,
+    truth: Array,
+    counts: Counts,
+    weights: Floats,
+    order: Ints,
+    tally: Floats,
+    errors: Ints,
 ) -> None:
     """Add to ``errors[n - 1]`` those of the first n members of an order. A tie is wrong."""
     for i in range(truth.size):
-        rival, true = 0.0, truth[i]
+        rival, true, rows = 0.0, truth[i], count_of(counts, i)
         for n in range(order.size):
             member = unsigned(order[n])
             rival = _add_vote(codes[i, member], true, weights[member], tally, rival)
-            errors[n] += tally[true] - rival <= _ROUNDING
+            errors[n] += rows * (tally[true] - rival <= _ROUNDING)
         for n in range(order.size):
             tally[codes[i, unsigned(order[n])]] = 0.0
 
@@ -127,11 +122,12 @@ def count_errors(
 @kernel
 def approach_margin(
     bits: Words,
+    counts: Counts,
     right: Ints,
     ranking: Ints,
     n_steps: int,
     target: float,
-    overlaps: Ints,
+    overlaps: Floats,
     gains: Floats,
 ) -> None:
     """Reorder the ranking's start by margin distance (Martinez-Munoz and Suarez).
@@ -145,5 +141,4 @@ def approach_margin(
             j = ranking[place]
             gains[j] = right[j] * (target + step) - 2 * overlaps[j]
         member = _take_best(ranking, step, gains)
-        for place in range(step + 1, ranking.size):
-            overlaps[ranking[place]] += _shared(bits[ranking[place]], bits[member])
+        add_overlaps(bits, ranking[step + 1 :], bits[member], counts, overlaps)

@@ -8,20 +8,34 @@ import numpy as np
 
 from fastens_kernels.arrays import Array, Floats, Ints, Words, signed
 from fastens_kernels.jit import inline, kernel
-from fastens_kernels.vector import load, popcount, splat, total
+from fastens_kernels.measures.counts import Counts, count_of, tabulate, weigh
+from fastens_kernels.vector import load, popcount, scratch, splat, total
 
 
 @kernel
-def count_differences(planes: Words, pairs: Ints, counts: Ints) -> None:
+def count_differences(planes: Words, pairs: Ints, differences: Ints) -> None:
     """Count the rows on which each pair's classes differ; ``planes[member, p]`` is their bit p."""
-    for pair in range(counts.size):
+    for pair in range(differences.size):
         a, b, sums = planes[pairs[pair, 0]], planes[pairs[pair, 1]], splat(np.uint64(0))
         for word in range(0, a.shape[1], 4):
             differ = splat(np.uint64(0))
             for plane in range(a.shape[0]):
                 differ |= load(a, (plane, word)) ^ load(b, (plane, word))
             sums += popcount(differ)
-        counts[pair] = signed(total(sums))
+        differences[pair] = signed(total(sums))
+
+
+@kernel
+def weigh_differences(planes: Words, pairs: Ints, counts: Ints, differences: Ints) -> None:
+    """Add to ``differences`` what ``count_differences`` finds, with each row at its count."""
+    table = scratch((8, 256), np.int64)
+    for word in range((counts.size + 63) // 64):
+        tabulate(counts, word, table)
+        for pair in range(differences.size):
+            a, b, differ = planes[pairs[pair, 0]], planes[pairs[pair, 1]], np.uint64(0)
+            for plane in range(a.shape[0]):
+                differ |= a[plane, word] ^ b[plane, word]
+            differences[pair] += weigh(table, differ)
 
 
 @inline
@@ -87,8 +101,8 @@ def peel_fronts(
 
 
 @kernel
-def count_classes(codes: Array, counts: Floats) -> None:
-    """Add to ``counts``, (members, classes), how often each member predicts each class."""
+def count_classes(codes: Array, counts: Counts, tallies: Floats) -> None:
+    """Add to ``tallies``, (members, classes), how often each member predicts each class."""
     for row in range(codes.shape[0]):
         for member in range(codes.shape[1]):
-            counts[member, codes[row, member]] += 1
+            tallies[member, codes[row, member]] += count_of(counts, row)

@@ -116,6 +116,6 @@ def generalization(
                 _invert(bits, panel.n_rows)
 
         _extract(bits, places, ballot.train_bits)
-        measure(ballot.train_bits[:n_members], n_train, weights, request, records[i])
+        measure(ballot.train_bits[:n_members], n_train, weights, None, request, records[i])
         records[i, -1] = test_errors / (panel.n_rows - n_train)
     return n_members, n_weights, inverted
