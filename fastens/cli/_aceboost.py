@@ -1,6 +1,7 @@
 """``fastens study aceboost``: the experiments of the AceBoost paper."""
 
 import math
+import warnings
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -53,8 +54,10 @@ def aceboost(
 ) -> None:
     """Repeat the AceBoost paper's Table 1 and accuracy curves, or one of its sweeps."""
     from fastens import studies
+    from fastens._core.indicators import PreparationWarning
 
-    with running(scheduler, shard) as executor:
+    with running(scheduler, shard) as executor, warnings.catch_warnings():
+        warnings.simplefilter("ignore", PreparationWarning)  # the notes below say the same
         result = studies.aceboost(
             data or None,
             sweep=sweep,

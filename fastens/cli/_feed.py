@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 
+from fastens._core.indicators import Indicators
 from fastens._core.progress import ProgressBar
 from fastens.cli._columns import Columns
 from fastens.cli._info import describe
 from fastens.cli._output import note
 from fastens.datasets import read_chunks
-from fastens.datasets._numeric import Indicators
 from fastens.datasets._sample import Chunk
 
 

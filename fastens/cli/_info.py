@@ -38,9 +38,9 @@ def info(data: options.Data, label: options.Label = None, json: options.Json = F
 def load_for_study(data: str, label: str | None) -> "Dataset":
     """Load a data set with no missing value or category left in it."""
     from fastens.datasets import load
-    from fastens.datasets._numeric import for_studies
+    from fastens.datasets._dataset import for_studies
 
-    return for_studies(load(data, label=label))
+    return for_studies(load(data, label=label))[0]
 
 
 def announce_dataset(data: "Dataset") -> None:

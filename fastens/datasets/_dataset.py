@@ -1,10 +1,19 @@
 """The loaded data set."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fastens._core.coded import Coded
+from fastens._core.indicators import prepare
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,6 +46,23 @@ class Dataset:
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def frame(self) -> DataFrame:
+        """The features as a DataFrame, with categories as categoricals in their codes' order."""
+        return Coded(self.X, self.feature_names, self.categories).frame()
+
     def __repr__(self) -> str:
         n_samples, n_features = self.X.shape
         return f"Dataset({self.name!r}, {n_samples=}, {n_features=}, label={self.label!r})"
+
+
+def for_studies(data: Dataset) -> tuple[Dataset, list[str]]:
+    """Return a data set with no missing value or category left in it, and any cautions."""
+    try:
+        X, names, notes, cautions = prepare(Coded(data.X, data.feature_names, data.categories))
+    except ValueError as error:
+        raise ValueError(f"{data.name}: {error}") from None
+    notes = [*data.notes, *notes]
+    return replace(
+        data, X=X, feature_names=tuple(names), categories={}, notes=tuple(notes)
+    ), cautions

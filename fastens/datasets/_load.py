@@ -38,8 +38,8 @@ def load(name_or_path: File, *, label: str | int | None = None) -> Dataset:
     Returns
     -------
     Dataset
-        With attributes ``X``, ``y``, ``feature_names``, ``label``, ``name``, ``categories`` and
-        ``notes``. The notes say which rows and columns were left out.
+        With attributes ``X``, ``y``, ``frame``, ``feature_names``, ``label``, ``name``,
+        ``categories`` and ``notes``. The notes say which rows and columns were left out.
 
     Raises
     ------

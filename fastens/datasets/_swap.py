@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._core.checks import check_features, check_int
+from fastens._core.checks import check_int
+from fastens._core.indicators import as_numbers
 from fastens.datasets._drifting import Schedule
 from fastens.datasets._sample import Chunk, Floats, Sample, Seed, take
 
 
 def make_feature_swap(
-    X: ArrayLike,
+    X: Any,
     y: ArrayLike,
     *,
     overlap: int = 0,
@@ -31,7 +32,8 @@ def make_feature_swap(
     Parameters
     ----------
     X : array-like of shape (n_rows, n_features)
-        Finite numbers.
+        A table of numbers or categories. As in the studies, missing values are filled in, and a
+        column of 3 to 100 categories becomes a feature for each.
     y : array-like of shape (n_rows,)
         Labels of any type.
     overlap : int, default=0
@@ -50,7 +52,7 @@ def make_feature_swap(
     Sample
         ``X`` of shape (n_samples, 2 * n_features) and ``y``, with ``.drifts`` and ``.chunks()``.
     """
-    features, labels = z_scores(check_features(X)), np.array(y)
+    features, labels = z_scores(as_numbers(X)), np.array(y)
     n_rows, n_features = features.shape
     if labels.shape != (n_rows,):
         raise ValueError(f"X has {n_rows:,} rows, but y has shape {labels.shape}")

@@ -7,6 +7,10 @@ from numpy.typing import ArrayLike
 
 from fastens._core.checks import check_bool, check_float, check_int, resolve_jobs, resolve_seed
 from fastens._core.cloning import seeded_clone
+from fastens._core.coded import code_table
+from fastens._core.estimators import takes_tables
+from fastens._core.indicators import prepare, warn
+from fastens._core.tables import read_table
 from fastens._core.threads import map_chunks
 
 
@@ -49,7 +53,9 @@ def resample_members(
         A classifier that `Votes.from_estimator` takes; a scikit-learn forest, bagging or voting
         regressor; or a pipeline or search around one. Each trial fits a clone, with new seeds.
     X_train, y_train : array-like
-        The rows to sample.
+        The rows to sample. A pipeline or an ensemble of fastens gets the table as it is. For a bare
+        scikit-learn ensemble, categories become 0/1 columns, and any missing values that it would
+        refuse are filled in from these rows.
     X_test : array-like of shape (n_samples, n_features)
         The rows to predict.
     proba : bool
@@ -87,6 +93,7 @@ def resample_members(
         n_rows = max(1, round(check_float("subsample", subsample, 0, 1) * len(y)))
     classes = None if is_regressor(estimator) else np.unique(y)
     seed = resolve_seed(random_state)
+    X_train, X_test = _as_estimator_takes(estimator, X_train, X_test)
 
     def run(trial: int) -> tuple[Any, Any]:
         rng = np.random.default_rng([seed, trial])
@@ -101,3 +108,19 @@ def resample_members(
     ]
     weights = [np.pad(w, (0, len(members) - len(w))) for _, w in results]
     return Trials(np.stack(predictions), np.stack(weights), classes)
+
+
+def _as_estimator_takes(estimator: Any, X_train: Any, X_test: Any) -> tuple[Any, Any]:
+    """Prepare two tables alike, unless the estimator takes them as they are."""
+    from sklearn.utils import get_tags
+
+    if takes_tables(estimator) or hasattr(X_train, "toarray") or hasattr(X_test, "toarray"):
+        return X_train, X_test
+    train, test = read_table(X_train), read_table(X_test)
+    coded = code_table(train, test)
+    fills = np.isnan(coded.X).any() and not get_tags(estimator).input_tags.allow_nan
+    if not (fills or coded.categories or train.is_keyed or test.is_keyed):
+        return X_train, X_test
+    prepared = prepare(coded, len(train), fill=bool(fills))
+    warn(prepared.cautions)
+    return prepared.X[: len(train)], prepared.X[len(train) :]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,10 @@ import numpy as np
 
 from fastens import datasets
 from fastens._core.checks import check_choice, check_int
+from fastens._core.indicators import as_numbers, warn
+from fastens._core.labels import as_array
 from fastens._core.threads import split
-from fastens.datasets._numeric import for_studies
+from fastens.datasets._dataset import for_studies
 from fastens.datasets._sample import Chunk
 from fastens.studies._drift import detection
 from fastens.studies._manifest import resolve_study_seed
@@ -44,7 +46,11 @@ _CHUNK_ROWS = 10_000
 
 
 def aceboost(
-    data: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
+    data: str
+    | os.PathLike[str]
+    | Iterable[str | os.PathLike[str]]
+    | Mapping[str, tuple[Any, Any]]
+    | None = None,
     *,
     sweep: str | None = None,
     models: str | Iterable[str] | None = None,
@@ -63,9 +69,10 @@ def aceboost(
 
     Parameters
     ----------
-    data : str, path or iterable of them, optional
-        What `fastens.datasets.load` takes. By default Waveform and Covertype; if Covertype cannot
-        be had, a warning says how to get it. A sweep takes one, by default Waveform.
+    data : str, path, iterable of them, or mapping of str to (X, y), optional
+        What `fastens.datasets.load` takes, or tables and their labels by name. By default Waveform
+        and Covertype; if Covertype cannot be had, a warning says how to get it. A sweep takes one,
+        by default Waveform.
     sweep : {"diversity", "overlap"}, optional
         Run `tradeoff` over AceBoost's target margin, which is the paper's proxy; or `detection`
         over the features that two concepts share, with 300 rows of the first and 100 of the second.
@@ -131,19 +138,37 @@ def aceboost(
 
 
 def _load_all(data: Any) -> dict[str, Chunk]:
+    if hasattr(data, "shape") and len(data.shape) == 2:
+        raise TypeError("a table needs a name and labels: pass data={'name': (X, y)}")
+    if isinstance(data, Mapping) and data:
+        return {str(name): _check_stream(name, pair) for name, pair in data.items()}
     streams = {}
     for source in listed("data", ["waveform", "covertype"] if data is None else data):
         try:
-            loaded = for_studies(datasets.load(source))
+            loaded, cautions = for_studies(datasets.load(source))
         except FileNotFoundError as error:
             if data is not None:
                 raise
             warnings.warn(f"skipping Covertype: {error}", stacklevel=3)
         else:
+            warn([f"{loaded.name}:", *cautions] if cautions else [])
             # A path is made absolute, so that a file called "waveform" is not drawn afresh.
             name = source if isinstance(source, str) else str(Path(source).absolute())
             streams[name] = loaded.X, loaded.y
     return streams
+
+
+def _check_stream(name: Any, pair: Any) -> Chunk:
+    if name == "waveform":
+        raise ValueError(
+            "'waveform' is drawn afresh for each replicate; give your data another name"
+        )
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise TypeError(f"data[{name!r}] must be a pair (X, y), got {type(pair).__name__}")
+    X, y = as_numbers(pair[0]), as_array(pair[1], "y")
+    if y.shape != (len(X),):
+        raise ValueError(f"data[{name!r}]: X has {len(X):,} rows, but y has shape {y.shape}")
+    return X, y.copy()
 
 
 class _Accuracy(Study):

@@ -40,7 +40,7 @@ class SwapChange:
 
     level = "overlap"
 
-    def __init__(self, X: ArrayLike, y: ArrayLike, overlaps: Any, thirds: tuple[int, ...]) -> None:
+    def __init__(self, X: Any, y: ArrayLike, overlaps: Any, thirds: tuple[int, ...]) -> None:
         data = check_data(X, y, two_classes=False)
         self.data, self.classes, self._X = (data.X, data.y), data.classes, data.standardized().X
         self.n_rows, d = data.X.shape

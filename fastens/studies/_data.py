@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._core.checks import check_features
-from fastens._core.labels import Codebook, as_array, class_array
+from fastens._core.coded import Coded, code_table
+from fastens._core.estimators import selects_columns, takes_tables
+from fastens._core.indicators import as_numbers
+from fastens._core.labels import Codebook, as_array, class_array, is_pandas
+from fastens._core.tables import Table, read_table
 from fastens.datasets._swap import z_scores
 
 
@@ -22,9 +25,42 @@ class Labeled(NamedTuple):
         return self._replace(X=z_scores(self.X))
 
 
-def check_data(X: ArrayLike, y: ArrayLike, *, two_classes: bool) -> Labeled:
-    """Return a copy of the data, which has two classes, or at least two."""
-    features, labels = check_features(X).copy(), as_array(y, "y")
+def check_data(X: Any, y: ArrayLike, *, two_classes: bool) -> Labeled:
+    """Return a copy of the data as finite numbers, with two classes or at least two."""
+    return _labeled(as_numbers(X), y, two_classes)
+
+
+def check_data_for(estimator: Any, X: Any, y: ArrayLike, standardize: bool) -> tuple[Labeled, Any]:
+    """Return two-class data, and the table to fit an estimator to if not that data's matrix.
+
+    An estimator that takes tables is left to deal with categories and missing values itself.
+    """
+    table = read_table(X)
+    if takes_tables(estimator):
+        coded = code_table(table)
+        needs_names = table.names is not None and selects_columns(estimator)
+        if coded.categories or np.isnan(coded.X).any() or needs_names:
+            return _labeled(coded.X, y, True), _own_table(table, coded, standardize)
+    return check_data(table, y, two_classes=True), None
+
+
+def _own_table(table: Table, coded: Coded, standardize: bool) -> Any:
+    """Return a copy of a table, with its numbers as z-scores if it is to be standardized."""
+    X, numeric = coded.X.copy(), [j for j, n in enumerate(coded.names) if n not in coded.categories]
+    for j in numeric if standardize else ():
+        if (known := ~np.isnan(X[:, j])).any():
+            X[known, j] = z_scores(X[known, j])
+    if table.names is None and not coded.categories:
+        return X
+    # A pipeline may choose its columns by their types, so those of a DataFrame stay as they are.
+    frame = table.source.copy() if is_pandas(table.source) else coded.frame()
+    for j in numeric if standardize else ():
+        frame.isetitem(j, X[:, j])
+    return frame
+
+
+def _labeled(features: NDArray[np.float64], y: ArrayLike, two_classes: bool) -> Labeled:
+    labels = as_array(y, "y")
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
     if labels.shape != (len(features),):

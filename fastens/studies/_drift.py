@@ -36,7 +36,7 @@ _MOST_TEST_ROWS = 200
 
 
 def adaptation(
-    X: ArrayLike | str,
+    X: Any,
     y: ArrayLike | None = None,
     *,
     models: str | Iterable[str] = ("adaptive-divboost", "keep", "replace", "diverse-bagging"),
@@ -61,7 +61,7 @@ def adaptation(
     Parameters
     ----------
     X : array-like of shape (n_samples, n_features), or "plane"
-        Finite numbers, whose concept changes as in `fastens.datasets.make_feature_swap`; or the
+        A table, which is prepared and changes as in `fastens.datasets.make_feature_swap`; or the
         problem of `fastens.datasets.make_plane`, drawn afresh for each replicate.
     y : array-like of shape (n_samples,)
         Labels of two or more classes. None for Plane.
@@ -125,7 +125,7 @@ def adaptation(
 
 
 def detection(
-    X: ArrayLike | str,
+    X: Any,
     y: ArrayLike | None = None,
     *,
     models: str | Iterable[str] = ("adaptive-divboost", "keep", "replace", "dwm"),
@@ -150,7 +150,7 @@ def detection(
     Parameters
     ----------
     X : array-like of shape (n_samples, n_features), or "plane"
-        Finite numbers, whose concept changes as in `fastens.datasets.make_feature_swap`; or the
+        A table, which is prepared and changes as in `fastens.datasets.make_feature_swap`; or the
         problem of `fastens.datasets.make_plane`, drawn afresh for each replicate.
     y : array-like of shape (n_samples,)
         Labels of two or more classes. None for Plane.

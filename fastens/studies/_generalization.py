@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from fastens._core.checks import check_bool, check_choice, check_int
 from fastens.measures import MEASURES
 from fastens.measures._inputs import check_pair_limit, check_undefined
-from fastens.studies._data import Labeled, check_data
+from fastens.studies._data import Labeled, check_data, check_data_for
 from fastens.studies._manifest import resolve_study_seed
 from fastens.studies._replicates import MEMBERS, EstimatorReplicates, FusedReplicates, Replicate
 from fastens.studies._result import StudyResult
@@ -29,7 +29,7 @@ _MEASURES = ("abs_margin", *MEASURES)
 
 
 def generalization(
-    X: ArrayLike,
+    X: Any,
     y: ArrayLike,
     ensemble: Any = "linear",
     *,
@@ -55,12 +55,13 @@ def generalization(
     Parameters
     ----------
     X : array-like of shape (n_samples, n_features)
-        Finite numbers.
+        A table of numbers or categories, in which values may be missing.
     y : array-like of shape (n_samples,)
         Labels of two classes.
     ensemble : {"linear", "bagged-stumps", "bagged-trees", "adaboost"} or estimator
         Random linear classifiers, bagged least-error stumps, bagged CART trees, or AdaBoost of
-        stumps. Any estimator that `Votes.from_estimator` takes works too, at its own speed.
+        stumps. Any estimator that `Votes.from_estimator` takes works too, at its own speed. A
+        pipeline or an ensemble of fastens gets the categories and missing values as they are.
     n_replicates : int
         The number of ensembles.
     n_members : int, optional
@@ -94,7 +95,11 @@ def generalization(
         ``corr_<measure>`` with the test error and ``p_<measure>``. ``.replicate(i)`` rebuilds
         one ensemble, with its ``train_rows``, ``test_rows``, ``votes`` and ``test_votes``.
     """
-    data = check_data(X, y, two_classes=True)
+    standardize = check_bool("standardize", standardize)
+    if isinstance(ensemble, str):
+        data, table = check_data(X, y, two_classes=True), None
+    else:
+        data, table = check_data_for(ensemble, X, y, standardize)
     n_rows, n_train = len(data.y), check_int("n_train", n_train, 2)
     n_test = None if n_test is None else check_int("n_test", n_test, 1)
     if n_train + (n_test or 1) > n_rows:
@@ -121,9 +126,10 @@ def generalization(
         "n_test": n_test,
         "measures": list(dict.fromkeys(names)),
         "undefined": check_undefined(undefined),
-        "standardize": check_bool("standardize", standardize),
+        "standardize": standardize,
     }
-    study = _Generalization(data, ensemble, resolve_study_seed(random_state, out), parameters)
+    seed = resolve_study_seed(random_state, out)
+    study = _Generalization(data, ensemble, seed, parameters, table)
     return execute(study, n_replicates=n_replicates, n_jobs=n_jobs, out=out, executor=executor)
 
 
@@ -132,9 +138,11 @@ class _Generalization(Study):
     group_by = ("train_error",)
     against = "test_error"
 
-    def __init__(self, data: Labeled, ensemble: Any, seed: int, parameters: dict[str, Any]) -> None:
+    def __init__(
+        self, data: Labeled, ensemble: Any, seed: int, parameters: dict[str, Any], table: Any = None
+    ) -> None:
         kind = FusedReplicates if isinstance(ensemble, str) else EstimatorReplicates
-        self._replicates = kind(data, ensemble, seed, **parameters)
+        self._replicates = kind(data, ensemble, seed, table=table, **parameters)
         self.seed, self.data = seed, (data.X, data.y)
         self.parameters = {"ensemble": self._replicates.name, **parameters}
         self.block_size = self._replicates.block_size

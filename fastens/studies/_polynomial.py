@@ -45,7 +45,7 @@ _THESIS_SPLIT = (100, 100)
 
 
 def polynomial(
-    X: ArrayLike,
+    X: Any,
     y: ArrayLike,
     *,
     learners: str | Iterable[str] = ("naive-bayes", "tree", "perceptron", "stump"),
@@ -68,7 +68,7 @@ def polynomial(
     Parameters
     ----------
     X : array-like of shape (n_samples, n_features)
-        Finite numbers.
+        A table of numbers or categories, in which values may be missing.
     y : array-like of shape (n_samples,)
         Labels of two classes.
     learners : str or iterable of {"naive-bayes", "tree", "perceptron", "stump"}

@@ -64,6 +64,7 @@ class _Replicates(ABC):
     measures: list[str]
     undefined: float | None
     standardize: bool
+    table: Any = None  # what an estimator is fitted to, if not the data's matrix
 
     @abstractmethod
     def run(self, start: int, stop: int) -> Records:
@@ -178,7 +179,8 @@ class EstimatorReplicates(_Replicates):
                 raise ValueError("n_members needs an ensemble that has n_estimators")
             self.ensemble.set_params(n_estimators=self.n_members)
         self.name = identity(self.ensemble)
-        self.data = self.data.standardized() if self.standardize else self.data
+        if self.table is None:
+            self.table = (self.data.standardized() if self.standardize else self.data).X
 
     def run(self, start: int, stop: int) -> Records:
         rows = [self._record(self.rebuild(i)) for i in range(start, stop)]
@@ -193,13 +195,14 @@ class EstimatorReplicates(_Replicates):
     def rebuild(self, i: int) -> Replicate:
         from fastens.measures._members import member_predictions
 
-        (train, test), (X, y, classes) = self._rows(i), self.data
+        (train, test), (_, y, classes) = self._rows(i), self.data
         rows, model = np.concatenate([train, test]), None
         if (y[train] == y[train[0]]).all():  # many learners refuse a sample of one class
             predictions, weights = np.full((len(rows), 1), y[train[0]]), None
         else:
             model = seeded_clone(self.ensemble, np.random.default_rng([self.seed, i]))
-            predictions, weights, _ = member_predictions(model.fit(X[train], y[train]), X[rows])
+            model.fit(self.table.take(train, axis=0), y[train])
+            predictions, weights, _ = member_predictions(model, self.table.take(rows, axis=0))
 
         def collect(codes: NDArray[Any]) -> Votes:
             bits = Votes.from_oracle(codes == y[rows, None])._bits

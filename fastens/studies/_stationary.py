@@ -34,7 +34,7 @@ _VALUES = (
 
 
 def margins(
-    X: ArrayLike,
+    X: Any,
     y: ArrayLike,
     *,
     targets: float | Iterable[float] = (0.25, 0.5, 0.75, 1.0, 1.5),
@@ -55,7 +55,7 @@ def margins(
     Parameters
     ----------
     X : array-like of shape (n_samples, n_features)
-        Finite numbers.
+        A table of numbers or categories, in which values may be missing.
     y : array-like of shape (n_samples,)
         Labels of two or more classes.
     targets : float or iterable of float
@@ -96,7 +96,7 @@ def margins(
 
 
 def tradeoff(
-    X: ArrayLike,
+    X: Any,
     y: ArrayLike,
     *,
     models: str | Iterable[str] = ("online-divboost", "online-bagging"),
@@ -119,7 +119,7 @@ def tradeoff(
     Parameters
     ----------
     X : array-like of shape (n_samples, n_features)
-        Finite numbers.
+        A table of numbers or categories, in which values may be missing.
     y : array-like of shape (n_samples,)
         Labels of two or more classes.
     models : str or iterable of str
@@ -170,7 +170,7 @@ class _Stationary(Study):
 
     def __init__(
         self,
-        X: ArrayLike,
+        X: Any,
         y: ArrayLike,
         settings: dict[str, list[float]],
         learner: Any,

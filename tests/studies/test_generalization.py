@@ -247,7 +247,7 @@ def test_a_result_survives_pickling():
         ({"y": np.arange(50) % 3}, "needs two classes"),
         ({"y": np.arange(49) % 2}, "50 rows"),
         ({"y": [0, 1] * 24 + [0, np.nan]}, "missing label"),
-        ({"X": np.full((50, 3), np.nan)}, "NaN"),
+        ({"X": np.full((50, 3), np.nan)}, "every value of every feature is missing"),
         ({"X": np.full((50, 3), 1e200), "standardize": False}, "float32"),
         ({"n_train": 50}, "too few rows"),
         ({"n_test": 31}, "too few rows"),

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fastens import datasets
-from fastens.datasets._numeric import for_studies
+from fastens.datasets._dataset import for_studies
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 
@@ -63,6 +63,6 @@ def test_memory_does_not_grow_with_the_file(write):
 
 
 def test_studies_get_medians_and_indicators(load):
-    data = for_studies(load("a,c,none,y\n1,r,,u\n2,g,,v\n9,b,,u\n?,r,,v\n2,?,,v\n"))
+    data, _ = for_studies(load("a,c,none,y\n1,r,,u\n2,g,,v\n9,b,,u\n?,r,,v\n2,?,,v\n"))
     assert data.feature_names == ("a", "c=b", "c=g", "c=r")
     assert data.X.tolist() == [[1, 0, 0, 1], [2, 0, 1, 0], [9, 1, 0, 0], [2, 0, 0, 1], [2, 0, 0, 1]]
