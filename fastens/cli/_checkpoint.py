@@ -11,8 +11,8 @@ from fastens._engine.online import OnlineClassifier
 from fastens._saving import load_with, save_with
 from fastens.cli._columns import Columns
 from fastens.drift import Scheduled
-from fastens.studies._identity import identity
 from fastens.studies._models import check_models, learner_for, make_detector, make_model
+from fastens.studies._running.identity import identity
 
 
 @dataclass(frozen=True)

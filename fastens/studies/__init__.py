@@ -1,14 +1,16 @@
 """Experiments of many replicates, which give the same results on any number of threads."""
 
 from fastens.studies._aceboost import aceboost
+from fastens.studies._adaptation import adaptation
 from fastens.studies._custom import run
-from fastens.studies._drift import adaptation, detection
-from fastens.studies._executors import Shard
+from fastens.studies._detection import detection
 from fastens.studies._generalization import generalization
+from fastens.studies._margins import margins
 from fastens.studies._polynomial import polynomial
-from fastens.studies._result import StudyResult
-from fastens.studies._runner import load
-from fastens.studies._stationary import margins, tradeoff
+from fastens.studies._running.executors import Shard
+from fastens.studies._running.result import StudyResult
+from fastens.studies._running.runner import load
+from fastens.studies._tradeoff import tradeoff
 
 __all__ = [
     "Shard",

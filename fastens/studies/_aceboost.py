@@ -18,20 +18,20 @@ from fastens._core.labels import as_array
 from fastens._core.threads import split
 from fastens.datasets._dataset import for_studies
 from fastens.datasets._sample import Chunk
-from fastens.studies._drift import detection
-from fastens.studies._manifest import resolve_study_seed
+from fastens.studies._detection import detection
 from fastens.studies._models import check_models, learner_identity, listed, make_model
-from fastens.studies._result import StudyResult
-from fastens.studies._runner import execute
+from fastens.studies._running.manifest import resolve_study_seed
+from fastens.studies._running.result import StudyResult
+from fastens.studies._running.runner import execute
+from fastens.studies._running.study import Study
+from fastens.studies._running.summary import Records, Summary
 from fastens.studies._scripts import draw, flatten, model_seeds, tabulate
-from fastens.studies._stationary import tradeoff
-from fastens.studies._study import Records, Study
+from fastens.studies._tradeoff import tradeoff
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from fastens.studies._summary import Summary
 
 _RIVALS = ("aceboost", "online-divboost", "adob")
 _PUBLISHED = {  # Table 1, by stream and number of rows

@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 
 from fastens import plots
 from fastens._core.checks import check_choice, check_int
-from fastens.studies._identity import identity
-from fastens.studies._manifest import resolve_study_seed
-from fastens.studies._runner import execute
-from fastens.studies._study import Records, Study
+from fastens.studies._running.identity import identity
+from fastens.studies._running.manifest import resolve_study_seed
+from fastens.studies._running.runner import execute
+from fastens.studies._running.study import Study
+from fastens.studies._running.summary import Records, Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from fastens.studies._result import StudyResult
-    from fastens.studies._summary import Summary
+    from fastens.studies._running.result import StudyResult
 
 Function: TypeAlias = Callable[[np.random.Generator], Mapping[str, Any]]
 

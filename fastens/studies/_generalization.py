@@ -13,17 +13,17 @@ from fastens._core.checks import check_bool, check_choice, check_int
 from fastens.measures import MEASURES
 from fastens.measures._inputs import check_pair_limit, check_undefined
 from fastens.studies._data import Labeled, check_data, check_data_for
-from fastens.studies._manifest import resolve_study_seed
 from fastens.studies._replicates import MEMBERS, EstimatorReplicates, FusedReplicates, Replicate
-from fastens.studies._result import StudyResult
-from fastens.studies._runner import execute
-from fastens.studies._study import Records, Study
+from fastens.studies._running.manifest import resolve_study_seed
+from fastens.studies._running.result import StudyResult
+from fastens.studies._running.runner import execute
+from fastens.studies._running.study import Study
+from fastens.studies._running.summary import Records, Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from fastens.studies._summary import Summary
 
 _MEASURES = ("abs_margin", *MEASURES)
 

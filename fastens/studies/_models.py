@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from fastens._core.checks import check_choice, check_int
-from fastens.studies._identity import identity
+from fastens.studies._running.identity import identity
 
 LEARNERS = {
     "mlp": "MLP",

@@ -13,11 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastens._core.checks import check_choice, check_int
 from fastens.studies._data import Labeled, check_data
-from fastens.studies._manifest import resolve_study_seed
 from fastens.studies._models import listed
-from fastens.studies._result import StudyResult
-from fastens.studies._runner import execute
-from fastens.studies._study import Records, Study
+from fastens.studies._running.manifest import resolve_study_seed
+from fastens.studies._running.result import StudyResult
+from fastens.studies._running.runner import execute
+from fastens.studies._running.study import Study
+from fastens.studies._running.summary import Records, Summary
 from fastens_kernels.batch.adaboost import make_rounds
 from fastens_kernels.batch.anyboost import make_descent
 from fastens_kernels.batch.losses import EXPONENTIAL, Loss
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from fastens.studies._summary import Summary
 
 # Roughly, the nanoseconds that a member takes for each training row and feature.
 _COST = {"naive-bayes": 2, "tree": 15, "perceptron": 10, "stump": 1}

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from fastens._core.cloning import seeded_clone
 from fastens.measures import Votes
 from fastens.studies._data import Labeled
-from fastens.studies._identity import identity
-from fastens.studies._study import Records
+from fastens.studies._running.identity import identity
+from fastens.studies._running.summary import Records
 from fastens_kernels.measures.statistics import ERROR, STATISTICS, make_request
 from fastens_kernels.studies.ensembles import Linear, make_ensemble
 from fastens_kernels.studies.generalization import generalization, make_ballot

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens.studies._study import Records
+from fastens.studies._running.summary import Records, Summary
 from fastens_kernels import rng
 from fastens_kernels.arrays import Codes, Floats, Ints
 from fastens_kernels.online.stream import LEARN, PREDICT, RESTART, Script
@@ -20,7 +20,6 @@ from fastens_kernels.online.stream import LEARN, PREDICT, RESTART, Script
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from fastens.studies._summary import Summary
 
 Keys = NDArray[np.uint64]
 

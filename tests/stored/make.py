@@ -15,7 +15,7 @@ from fastens._saving._archive import FORMAT_VERSION as MODEL_VERSION
 from fastens.cli._app import run
 from fastens.drift._base import Detector
 from fastens.pruning import PrunedEnsemble
-from fastens.studies._manifest import FORMAT_VERSION as STUDY_VERSION
+from fastens.studies._running.manifest import FORMAT_VERSION as STUDY_VERSION
 from tests.online.models import MODELS, make, stream
 
 HERE = Path(__file__).parent

@@ -9,8 +9,8 @@ import pytest
 
 from benchmarks.areas.cluster import LOOPBACK
 from fastens import datasets, studies
-from fastens.studies._executors import _OnDask
-from fastens.studies._runner import execute
+from fastens.studies._running.executors import _OnDask
+from fastens.studies._running.runner import execute
 from tests.studies.test_resuming import assert_same, blocks
 from tests.studies.test_runner import Waves
 

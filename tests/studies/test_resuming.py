@@ -15,7 +15,7 @@ from pandas.testing import assert_frame_equal
 
 from fastens import datasets, studies
 from fastens.studies import Shard
-from fastens.studies._runner import execute
+from fastens.studies._running.runner import execute
 from tests.studies.test_runner import Waves, contents
 
 
@@ -194,7 +194,7 @@ def test_each_study_loads_without_its_data(name, options, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_replicates(tmp_path, monkeypatch):
-    monkeypatch.setattr("fastens.studies._runner.write_study_report", lambda *_: None)
+    monkeypatch.setattr("fastens.studies._running.runner.write_study_report", lambda *_: None)
     X, y = datasets.make_gauss(30, random_state=0)
 
     def peak(n_replicates):

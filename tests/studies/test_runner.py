@@ -8,8 +8,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from fastens import plots
-from fastens.studies._runner import execute
-from fastens.studies._study import Study
+from fastens.studies._running.runner import execute
+from fastens.studies._running.study import Study
 
 
 class Waves(Study):

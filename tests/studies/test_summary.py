@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from fastens._core.threads import split
-from fastens.studies._summary import Summary
+from fastens.studies._running.summary import Summary
 
 
 def summarize(columns, size, group_by=(), against="y"):

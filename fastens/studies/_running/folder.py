@@ -28,8 +28,8 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from fastens._core.files import write_atomically
-from fastens.studies._manifest import IDENTITY, NAME, Manifest, difference, read_manifest
-from fastens.studies._study import Records
+from fastens.studies._running.manifest import IDENTITY, NAME, Manifest, difference, read_manifest
+from fastens.studies._running.summary import Records
 
 Span: TypeAlias = tuple[int, int]
 

@@ -11,7 +11,7 @@ from fastens._core.report import Report
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from fastens.studies._study import Study
+    from fastens.studies._running.study import Study
 
 
 def write_study_report(folder: Path, study: Study, table: DataFrame, n_replicates: int) -> None:

@@ -16,9 +16,8 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from fastens.studies._study import Records
-
 Floats: TypeAlias = NDArray[np.float64]
+Records: TypeAlias = dict[str, NDArray[Any]]
 
 
 class _Grouping(NamedTuple):

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fastens.studies._manifest import hash_arrays
+from fastens.studies._running.manifest import hash_arrays
 
 _LONGEST = 400  # characters of a collection, beyond which its hash stands for it
 

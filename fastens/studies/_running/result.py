@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from fastens.studies._study import Records, Study
+    from fastens.studies._running.study import Study
+    from fastens.studies._running.summary import Records
 
 
 class StudyResult:

@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 
 from fastens._core.checks import check_int, resolve_jobs
 from fastens._core.threads import map_chunks
-from fastens.studies._folder import Span
-from fastens.studies._study import Records, Study
-from fastens.studies._summary import Summary
+from fastens.studies._running.folder import Span
+from fastens.studies._running.study import Study
+from fastens.studies._running.summary import Records, Summary
 
 Block: TypeAlias = tuple[Records, Summary]
 

@@ -15,13 +15,13 @@ import numpy as np
 from fastens._core.checks import check_int, resolve_jobs
 from fastens._core.progress import ProgressBar
 from fastens._core.threads import split
-from fastens.studies._executors import Shard, check_executor, run_blocks
-from fastens.studies._folder import RESULTS, Folder, first_replicates
-from fastens.studies._manifest import make_manifest
-from fastens.studies._report import write_study_report
-from fastens.studies._result import StudyResult
-from fastens.studies._study import Records, Study
-from fastens.studies._summary import Summary
+from fastens.studies._running.executors import Shard, check_executor, run_blocks
+from fastens.studies._running.folder import RESULTS, Folder, first_replicates
+from fastens.studies._running.manifest import make_manifest
+from fastens.studies._running.report import write_study_report
+from fastens.studies._running.result import StudyResult
+from fastens.studies._running.study import Study
+from fastens.studies._running.summary import Records, Summary
 
 _MOST_TO_CHECK, _SECONDS_TO_CHECK = 200, 1.0
 

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
+
+from fastens.studies._running.summary import Records, Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-    from fastens.studies._summary import Summary
-
-Records: TypeAlias = dict[str, NDArray[Any]]
 
 _KINDS: dict[str, type[Study]] = {}
 

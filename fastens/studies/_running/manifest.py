@@ -16,7 +16,7 @@ from fastens._core.checks import resolve_seed
 from fastens._core.version import __version__
 
 if TYPE_CHECKING:
-    from fastens.studies._study import Study
+    from fastens.studies._running.study import Study
 
 Manifest: TypeAlias = dict[str, Any]
 
