@@ -19,6 +19,7 @@ _SUBMODULES = {
     "learners",
     "measures",
     "online",
+    "papers",
     "plots",
     "pruning",
     "studies",

@@ -26,7 +26,8 @@ parameters. `python -m tests.reference_page` writes this page from the code.
 - `--members` is a count, except in `diversity` and `prune`, where it names a file's columns.
 - Commands default to seed 0 and every core; functions to a new seed and one thread."""
 
-RESULTS = {"Dataset", "PrequentialResult", "Sample", "StudyResult"}  # returned, never constructed
+# Returned, and never constructed.
+RESULTS = {"Dataset", "PrequentialResult", "Reproduction", "Sample", "StudyResult"}
 OPTIONAL = {"fastens.online": ["RiverClassifier"]}  # public, but kept out of ``import *``
 CONSTANTS = {"MEASURES": "Each measure's `name`, `high_is_diverse` and `formula`, by name."}
 

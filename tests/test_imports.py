@@ -17,6 +17,7 @@ FLOORS = [
     {"measures", "drift", "learners"},
     {"bounds", "ensembles", "online", "pruning"},
     {"decompositions", "studies", "_saving"},
+    {"papers"},
     {"cli", "__init__", "__main__"},
 ]
 FLOOR_OF = {part: floor for floor, parts in enumerate(FLOORS) for part in parts}

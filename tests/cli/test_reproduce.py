@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fastens import datasets, studies
-from fastens.cli._reproduce import _published
-from fastens.cli._reproduce._lab import Case, Lab, Section, beats
-from fastens.cli._reproduce._run import choose
+from fastens import datasets, papers, studies
+from fastens.papers._experiments import choose
 
 load = datasets.load
 
@@ -62,35 +60,24 @@ def test_absent_data_is_skipped_with_advice(cli, tmp_path):
     assert row["paper"] == -0.0667
 
 
-@pytest.mark.parametrize(
-    ("holds", "verdict"), [([1, 1], "agrees"), ([1, 0], "partly"), ([0, 0], "disagrees")]
-)
-def test_a_verdict_follows_from_its_cases(holds, verdict):
-    section = Section("a", "A", Lab(1, 0, 1))
-    section.claim("So.", {str(i): Case(bool(ok), "") for i, ok in enumerate(holds)})
-    assert section.verdicts[0]["verdict"] == verdict
-
-
-def test_beating_needs_a_paired_interval_above_zero():
-    base = np.array([0.1, 0.5, 0.9, 0.3])
-    scores = pd.DataFrame({"a": base, "b": base - 0.01, "c": base - [0.2, -0.1, 0.2, -0.1]})
-    assert beats(scores, "a", ["b"]) == (True, "+1.0 ± 0.0")
-    assert not beats(scores, "a", ["b", "c"]).holds
-    assert not beats(scores, "b", ["a"]).holds
-
-
-def test_the_published_tables_are_whole():
-    assert len(_published.correlations("3.1")) == 8 * 2 * 11 - 2
-    assert set(_published.correlations("3.4")["measure"]) == {"abs_margin"}
-
-
-def test_names():
-    assert choose(["Figure-5.5", "table-3.1", "figure-5.4"]) == ["table-3.1", "figure-5.4"]
-
-
 @pytest.mark.parametrize(("args", "cause"), [(["table-9"], "table-9"), (["--scale", 0], "--scale")])
 def test_bad_input_makes_no_folder(cli, tmp_path, args, cause):
     status, _, err = cli("reproduce", *args, "--out", tmp_path / "out")
     assert status == 2
     assert cause in err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.usefixtures("without_data")
+def test_the_command_gives_what_the_function_does(cli, tmp_path):
+    words = ["table-3.1", "--scale", 0.01, "--seed", 3, "--json"]
+    _, out, err = cli("reproduce", *words, "--out", tmp_path / "command")
+    found = papers.reproduce("table-3.1", scale=0.01, random_state=3, out=str(tmp_path / "python"))
+    assert json.loads(out) == {"table": found.claims.to_dict("records"), "skipped": found.skipped}
+    assert "Table 3.1 (1 of 1)" in err
+    command, python = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
+        for name in ("command", "python")
+    )
+    assert command == python
+    assert {"report.html", "table-3.1.png", *(f"{name}.csv" for name in found.tables)} < set(python)

@@ -27,6 +27,7 @@ class Lab:
     scale: float
     seed: int
     n_jobs: int
+    draws: bool = True  # figures, which only a report shows
     absent: dict[str, str] = field(default_factory=dict)  # and how to get each
     loaded: dict[str, datasets.Dataset] = field(default_factory=dict)
 
@@ -54,7 +55,19 @@ class Section(Report):
         super().__init__(title)
         self.name, self.title, self.lab = name, title, lab
         self.verdicts: list[dict[str, str]] = []
+        self.frames: dict[str, pd.DataFrame] = {}
         self.heading(title)
+
+    def table(self, name: str | None, table: pd.DataFrame, *, links: bool = False) -> None:
+        """Show a table, and keep it for the result if it has a name."""
+        super().table(name, table, links=links)
+        if name is not None:
+            self.frames[name] = table
+
+    def figure(self, *arguments: Any, **options: Any) -> None:
+        """Draw a figure, if there is to be a report."""
+        if self.lab.draws:
+            super().figure(*arguments, **options)
 
     def load(self, *names: str) -> dict[str, datasets.Dataset]:
         """Return those of the data sets that can be had, and list the others as skipped."""

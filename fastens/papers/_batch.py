@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from fastens import Votes, plots, studies
-from fastens.cli._reproduce import _published
-from fastens.cli._reproduce._lab import UCI, Case, Section
+from fastens import plots, studies
+from fastens.measures import Votes
+from fastens.papers import _published
+from fastens.papers._lab import UCI, Case, Section
 from fastens.plots._style import legend, line, series
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from fastens import datasets, plots, studies
-from fastens.cli._reproduce._lab import UCI, Case, Section, beats, negated
+from fastens.papers._lab import UCI, Case, Section, beats, negated
 from fastens.studies._models import make_model
 
 if TYPE_CHECKING:

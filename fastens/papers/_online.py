@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fastens import datasets, plots, studies
-from fastens.cli._reproduce._lab import UCI, Case, Section
+from fastens.papers._lab import UCI, Case, Section
 from fastens.plots._style import line
 
 if TYPE_CHECKING:

@@ -29,27 +29,24 @@ def reproduce(
     json: options.Json = False,
 ) -> None:
     """Repeat the papers' experiments, and say what agrees with them and what does not."""
-    from fastens._core.checks import resolve_jobs
-    from fastens._core.report import check_new_folder
-    from fastens.cli._reproduce._lab import Lab
-    from fastens.cli._reproduce._run import choose, run
+    from fastens import papers
 
     if not 0 < scale <= 1:
         raise ValueError(f"--scale must be above 0 and at most 1, got {scale}")
-    chosen, lab = choose(names or []), Lab(scale, seed, resolve_jobs(jobs))
-    check_new_folder(out)
     with announcing_compilation():
-        verdicts = run(chosen, lab, out)
+        found = papers.reproduce(
+            names, scale=scale, random_state=seed, n_jobs=jobs, out=out, verbose=True
+        )
     if json:
-        print_json({"table": verdicts.to_dict("records"), "skipped": lab.absent})
+        print_json({"table": found.claims.to_dict("records"), "skipped": found.skipped})
         return
-    parts = dict(list(verdicts.groupby("result", sort=False)["verdict"]))
+    parts = dict(list(found.claims.groupby("result", sort=False)["verdict"]))
     counts = {
         verdict: [str(part.eq(verdict).sum()) for part in parts.values()]
         for verdict in ("agrees", "partly", "disagrees", "skipped")
     }
     say("The papers' claims, by verdict", style="bold")
     print_table({"result": [str(title) for title in parts], **counts})
-    for name, advice in lab.absent.items():
+    for name, advice in found.skipped.items():
         say(f"Skipped {name}: {advice}")
     say(f"The report is {out / 'report.html'}")

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from fastens import datasets, papers
+from fastens.papers import _published
+from fastens.papers._experiments import choose
+from fastens.papers._lab import Case, Lab, Section, beats
+
+load = datasets.load
+
+
+def test_without_a_folder_nothing_is_written_or_printed(tmp_path, monkeypatch, capsys):
+    def iris_only(name):
+        if name != "iris":
+            raise FileNotFoundError(f"put {name}.csv somewhere")
+        return load(name)
+
+    monkeypatch.setattr(datasets, "load", iris_only)
+    monkeypatch.chdir(tmp_path)
+    found = papers.reproduce("table-3.1", scale=0.01)
+    assert (list(tmp_path.iterdir()), *capsys.readouterr()) == ([], "", "")
+    assert list(found.claims) == ["result", "claim", "verdict", "evidence"]
+    assert found.skipped["heart"] == "put heart.csv somewhere"
+    assert "Table 3.1" in repr(found)
+
+    again = papers.reproduce(["table-3.1"], scale=0.01, random_state=found.seed, n_jobs=2)
+    assert_frame_equal(again.claims, found.claims)
+    assert_frame_equal(again.tables["table-3.1"], found.tables["table-3.1"])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"names": "table-9"}, "table-9"),
+        ({"names": [3.1]}, "must be one of"),
+        ({"scale": 0}, "scale"),
+        ({"scale": 1.5}, "scale"),
+    ],
+)
+def test_bad_arguments_make_no_folder(tmp_path, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        papers.reproduce(**options, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_in_use_is_refused(tmp_path):
+    (tmp_path / "mine.txt").touch()
+    with pytest.raises(FileExistsError, match="not empty"):
+        papers.reproduce("figure-4.2", out=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("holds", "verdict"), [([1, 1], "agrees"), ([1, 0], "partly"), ([0, 0], "disagrees")]
+)
+def test_a_verdict_follows_from_its_cases(holds, verdict):
+    section = Section("a", "A", Lab(1, 0, 1))
+    section.claim("So.", {str(i): Case(bool(ok), "") for i, ok in enumerate(holds)})
+    assert section.verdicts[0]["verdict"] == verdict
+
+
+def test_beating_needs_a_paired_interval_above_zero():
+    base = np.array([0.1, 0.5, 0.9, 0.3])
+    scores = pd.DataFrame({"a": base, "b": base - 0.01, "c": base - [0.2, -0.1, 0.2, -0.1]})
+    assert beats(scores, "a", ["b"]) == (True, "+1.0 ± 0.0")
+    assert not beats(scores, "a", ["b", "c"]).holds
+    assert not beats(scores, "b", ["a"]).holds
+
+
+def test_the_published_tables_are_whole():
+    assert len(_published.correlations("3.1")) == 8 * 2 * 11 - 2
+    assert set(_published.correlations("3.4")["measure"]) == {"abs_margin"}
+
+
+def test_names():
+    assert choose(["Figure-5.5", "table-3.1", "figure-5.4"]) == ["table-3.1", "figure-5.4"]
