@@ -15,7 +15,7 @@ from fastens._core.report import Report
 from fastens.cli._output import print_table, say
 from fastens.decompositions import good_bad_diversity
 from fastens.measures import MEASURES, Votes
-from fastens.pruning import error_by_size, kappa_error, prune
+from fastens.pruning import PruningResult, kappa_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -158,51 +158,37 @@ def _pairs(votes: Votes, pairs: pd.DataFrame) -> Part:
     return Part("pairs", sentences, pairs, figures, brief)
 
 
-def pruning(votes: Votes, method: str, keep: int | None, holdout: float, seed: int) -> Findings:
-    """Choose members on a random part of the rows, and test the choice on the rest."""
-    n_test = round(holdout * votes.n_samples)
-    if not 0 < n_test < votes.n_samples:
-        raise ValueError(f"{votes.n_samples:,} rows are too few to hold out {holdout:g} of them")
-    rows = np.random.default_rng(seed).permutation(votes.n_samples)
-    test, train = votes.subset(rows[:n_test]), votes.subset(rows[n_test:])
-    size = len(prune(train, keep, method, seed))
-    order = prune(train, votes.n_members, method, seed)  # starts with those that are kept
-    names = [votes.member_names[member] for member in order]
-    seen, unseen = error_by_size(train, order), error_by_size(test, order)
-    table = pd.DataFrame(
-        {"size": range(1, len(order) + 1), "member": names}
-        | {"selection_error": seen, "holdout_error": unseen}
+def pruning(votes: Votes, result: PruningResult, method: str, seed: int) -> Findings:
+    """Describe the members that were kept, and how they did on the held-out rows."""
+    table, size, n_test = result.table, len(result.members), len(result.holdout_rows)
+    names = [votes.member_names[member] for member in result.members]
+    rivals = result.summary.reset_index(drop=True)
+    rivals.insert(
+        0, "vote of", [f"the {size:,} kept", f"all {len(table):,}", "the best single member"]
     )
-    best = int(train.member_accuracies.argmax())
-    errors = np.array([unseen[size - 1], unseen[-1], 1 - test.member_accuracies[best]])
-    rivals = pd.DataFrame(
-        {
-            "vote of": [f"the {size:,} kept", f"all {len(order):,}", "the best single member"],
-            "holdout_error": errors,
-            "standard_error": np.sqrt(errors * (1 - errors) / n_test),
-        }
-    )
+    errors, train = rivals["holdout_error"], votes.subset(result.selection_rows)
 
     summary = {
         "n_samples": votes.n_samples,
         "n_members": votes.n_members,
         "n_holdout": n_test,
         "method": method,
-        "chosen": names[:size],
+        "chosen": names,
         **dict(zip(["error", "error_of_all", "error_of_best"], errors.tolist(), strict=True)),
         "table": table.to_dict("records"),
     }
     on_choice = [
         f"The method {method} chose on {train.n_samples:,} random rows (seed {seed}), and the "
         f"other {n_test:,} were held out. On the former, the best single member is "
-        f"{votes.member_names[best]}.",
-        f"Keep {size:,} of {len(order):,}: {', '.join(names[:size])}.",
+        f"{votes.member_names[result.best_member]}.",
+        f"Keep {size:,} of {len(table):,}: {', '.join(names)}.",
     ]
     on_sizes = [
         "Members join in the order of choice. A tie counts as wrong, which handicaps even sizes."
     ]
+    seen, unseen = table[["selection_error", "holdout_error"]].to_numpy().T
     curves, points = {"selection rows": seen, "held-out rows": unseen}, kappa_error(train)
-    both = np.isin(points.pairs, order[:size]).all(axis=1)
+    both = np.isin(points.pairs, result.members).all(axis=1)
     diagram = Figure(
         "kappa-error",
         partial(plots.kappa_error, points.kappa, points.error, chosen=both),
@@ -213,7 +199,7 @@ def pruning(votes: Votes, method: str, keep: int | None, holdout: float, seed: i
         partial(plots.error_by_size, curves, chosen=size),
         "The selection rows flatter the choice; the held-out rows do not.",
     )
-    spaced = np.geomspace(1, len(order), _MOST_PRINTED - 1).round().astype(int)
+    spaced = np.geomspace(1, len(table), _MOST_PRINTED - 1).round().astype(int)
     brief = table if len(table) <= _MOST_PRINTED else table[table["size"].isin([*spaced, size])]
     parts = [
         Part("choice", on_choice, rivals, (diagram,)),

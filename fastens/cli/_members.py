@@ -79,12 +79,15 @@ def prune(
 ) -> None:
     """Choose models on some rows of a table of predictions, and test the choice on the rest."""
     from fastens.cli import _findings
+    from fastens.pruning import evaluate
 
     if not 0 < holdout < 1:
         raise ValueError(f"--holdout must be between 0 and 1, got {holdout}")
     votes, notes = _read(file, label, members, positive, out)
+    method = method.replace("-", "_")
     with announcing_compilation():
-        findings = _findings.pruning(votes, method.replace("-", "_"), keep, holdout, seed)
+        result = evaluate(votes, keep, method, holdout=holdout, random_state=seed)
+        findings = _findings.pruning(votes, result, method, seed)
     _show(f"Pruning of {file.name}", notes, findings, out, json)
 
 
@@ -92,12 +95,13 @@ def _read(
     file: Path, label: str | None, members: str | None, positive: str | None, out: Path | None
 ) -> tuple[Any, list[str]]:
     from fastens._core.report import check_new_folder
-    from fastens.cli._predictions import read_votes
+    from fastens.measures import read_votes
 
     if out is not None:
         check_new_folder(out)
     names = None if members is None else options.split_list(members)
-    return read_votes(file.expanduser(), label, names, positive)
+    # As text, so that "-" is standard input.
+    return read_votes(str(file), label=label, members=names, positive=positive)
 
 
 def _show(title: str, notes: list[str], findings: "Findings", out: Path | None, json: bool) -> None:

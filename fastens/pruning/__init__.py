@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from fastens.pruning._choosing import error_by_size, kappa_error, prune
+from fastens.pruning._evaluation import PruningResult, evaluate
 
-__all__ = ["PrunedEnsemble", "error_by_size", "kappa_error", "prune"]
+__all__ = ["PrunedEnsemble", "PruningResult", "error_by_size", "evaluate", "kappa_error", "prune"]
 
 if TYPE_CHECKING:
     from fastens.pruning._ensemble import PrunedEnsemble

@@ -1,0 +1,1 @@
+"""The reading of a table of predictions: which column is which, and why."""

@@ -1,0 +1,55 @@
+"""Columns that only restate the probabilities in others."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fastens.measures._reading.truth import Truth
+
+
+def derived_columns(frame: pd.DataFrame, truth: Truth) -> dict[str, str]:
+    """Find the columns that only restate probabilities in others."""
+    soft = [name for name in frame.columns if truth.is_probability(frame[name])]
+    if not soft:
+        return {}
+    P, found = frame[soft].to_numpy(np.float64), {}
+    is_positive = (truth.as_text(truth.column[frame.index]) == truth.positive).to_numpy()
+    misses = np.abs(P - is_positive[:, None]).mean(axis=0)
+    off_one = _squared_distances(P, 1 - P) / len(P)
+    for j, k in np.argwhere((off_one < 1e-5) & (misses[:, None] > misses)):
+        found[soft[j]] = f"the other class's probability, 1 - {soft[k]}"
+    rest = [j for j, name in enumerate(soft) if name not in found]
+    found |= {soft[rest[j]]: "an average of other columns" for j in _averages(P[:, rest])}
+
+    sources = {(P[:, j] >= 0.5).tobytes(): soft[j] for j in rest}
+    for name in frame.columns.difference(soft, sort=False):
+        if source := sources.get(
+            (truth.as_text(frame[name]) == truth.positive).to_numpy().tobytes()
+        ):
+            found[name] = f"the same votes as {source}"
+    return found
+
+
+def _averages(P: NDArray[np.float64]) -> list[int]:
+    """Return the columns that are a weighted mean of others, and no near copy of any one."""
+    from scipy.optimize import nnls
+
+    n_rows, size = P.shape
+    if size < 3:
+        return []
+    apart = _squared_distances(P, P) + np.diag(np.full(size, np.inf))
+    slack = 0.05**2 * apart.min(axis=1) - 1e-9  # allows for rounding
+    if n_rows < 3 * size:  # free weights would fit anything, so try equal ones
+        misfit = ((size * P - P.sum(axis=1, keepdims=True)) ** 2).sum(axis=0) / (size - 1) ** 2
+        return [int(j) for j in np.flatnonzero(misfit < slack)]
+    # One inverse gives each column's misfit under weights of any sign, which rules out most.
+    misfit = 1 / np.linalg.inv(P.T @ P + 1e-9 * n_rows * np.eye(size)).diagonal()
+    suspects = np.flatnonzero(misfit < slack)
+    return [int(j) for j in suspects if nnls(np.delete(P, j, 1), P[:, j])[1] ** 2 < slack[j]]
+
+
+def _squared_distances(A: NDArray[np.float64], B: NDArray[np.float64]) -> NDArray[np.float64]:
+    distances: NDArray[np.float64] = (A**2).sum(axis=0)[:, None] + (B**2).sum(axis=0) - 2 * A.T @ B
+    return distances

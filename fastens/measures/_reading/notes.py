@@ -1,0 +1,52 @@
+"""Sentences on what looks doubtful in a table of predictions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fastens.measures._votes import Votes
+
+ENOUGH_ROWS = 30  # for a pattern between columns to be more than chance
+_MOST_NAMED = 8
+
+
+def odd_labels(predictions: pd.DataFrame, y: pd.Series[Any]) -> list[str]:
+    """Point out labels that only one side uses, as a slip of spelling would be."""
+    true = set(y.cat.categories)
+    predicted = set().union(*(column.cat.categories for _, column in predictions.items()))
+    odd = {
+        "predicted, but no row's true label": predicted - true,
+        "a true label that no member predicts": true - predicted,
+    }
+    return [
+        f"Check the spelling of {listed(sorted(map(repr, labels)))}: {why}."
+        for why, labels in odd.items()
+        if labels
+    ]
+
+
+def doubtful_members(votes: Votes, soft: list[str]) -> list[str]:
+    """Point out members that may be none, where the values cannot settle it."""
+    names, accuracy = np.array(votes.member_names), votes.member_accuracies
+    margins = votes.margins()
+    doubts = {
+        "never wrong, as a copy of the label would be": accuracy == 1,
+        "wrong on most rows, as the other class's probability would be": (accuracy < 0.5)
+        & np.isin(names, soft),
+        # Were a column the others' vote, adding it would widen every majority.
+        "right just where the vote is, as a combination of the others would be": (
+            votes.correct == (margins > 0)[:, None]
+        ).all(axis=0)
+        & (accuracy < 1)
+        & (votes.n_samples >= ENOUGH_ROWS and votes.n_members > 3),
+    }
+    return [f"Check {listed(list(names[at]))}: {why}." for why, at in doubts.items() if at.any()]
+
+
+def listed(names: list[str]) -> str:
+    """Join the first few names, and count the rest."""
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
