@@ -360,7 +360,9 @@ STUDIES = {
     "adaptation": partial(
         on_table, studies.adaptation, models=BOOSTED, overlaps=[0, 2], n_after=12
     ),
-    "detection": partial(studies.detection, "plane", models=BOOSTED, detector=NERVOUS, n_after=300),
+    "detection": partial(
+        studies.detection, "plane", models=BOOSTED, detector=NERVOUS, n_replicates=20
+    ),
     "aceboost": partial(studies.aceboost, "waveform", n_samples=730),
     "run": partial(studies.run, lambda rng: {"bits": int(rng.bit_generator.random_raw()) % 1000}),
 }
