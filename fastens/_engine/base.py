@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,20 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fastens._core.checks import resolve_seed
 from fastens._core.labels import class_array
-from fastens._engine.inputs import Features, read_labels, read_weights
+from fastens._core.schema import Schema
+from fastens._core.tables import Table, read_table
+from fastens._engine.inputs import Training, read_labels, read_weights
 from fastens._engine.members import Members
 from fastens_kernels.arrays import Array, Codes, Floats
-
-
-class Training(NamedTuple):
-    """The rows of positive weight, with each one's position in the sorted `classes`."""
-
-    X: Floats
-    y: Codes
-    weights: Floats
-    classes: NDArray[Any]
-    features: Features
-    seed: int
 
 
 def lead_with(probabilities: Floats, winners: tuple[Array, Array]) -> Floats:
@@ -38,38 +29,54 @@ def lead_with(probabilities: Floats, winners: tuple[Array, Array]) -> Floats:
 class Classifier(ClassifierMixin, BaseEstimator):
     """A classifier that checks all of its input before it changes."""
 
-    _features: Features
+    _schema: Schema
 
-    def _new_features(self) -> Features:
-        """Return the reader of X for a model that has learned nothing."""
-        return Features()
+    def _new_schema(self) -> Schema:
+        """Return the schema of a model that has learned nothing."""
+        return Schema()
 
     def __sklearn_tags__(self) -> Any:
-        tags, features = super().__sklearn_tags__(), self._new_features()
-        tags.input_tags.allow_nan = features.allow_nan
-        tags.input_tags.categorical = tags.input_tags.string = features.categorical
+        tags, schema = super().__sklearn_tags__(), self._new_schema()
+        tags.input_tags.allow_nan = schema.allow_nan
+        tags.input_tags.categorical = tags.input_tags.string = schema.categorical
         return tags
 
-    def _read_training(self, X: ArrayLike, y: ArrayLike, sample_weight: Any) -> Training:
-        numbers, features = self._new_features().read(X, learn=True)
-        codes, book = read_labels(y, len(numbers))
-        codes, weights = book.ranks()[codes], read_weights(sample_weight, len(numbers))
-        if not weights.all():
-            kept = weights > 0
-            numbers, codes, weights = numbers[kept], codes[kept], weights[kept]
-        seed = resolve_seed(getattr(self, "random_state", 0))
-        return Training(numbers, codes, weights, class_array(book.sorted()), features, seed)
+    def _read_training(self, X: Any, y: ArrayLike, sample_weight: Any) -> tuple[Table, Training]:
+        schema = self._new_schema()
+        table = read_table(X, categorical=schema.categorical)
+        codes, book = read_labels(y, len(table))
+        codes, weights = book.ranks()[codes], read_weights(sample_weight, len(table))
+        kept = slice(None) if weights.all() else weights > 0
+        schema = schema.learn(table.take(kept))
+        if not schema.n_columns:
+            raise ValueError("X has no columns: every one of its rows is an empty dict")
+        seed, classes = resolve_seed(getattr(self, "random_state", 0)), class_array(book.sorted())
+        rows = schema.encode(table)[kept]
+        return table, Training(rows, codes[kept], weights[kept], classes, schema, seed)
 
-    def _read_rows(self, X: ArrayLike) -> Floats:
+    def _read_rows(self, X: Any) -> Floats:
         """Return rows to predict."""
         check_is_fitted(self)
-        numbers = self._features.read(X, learn=False)[0]
-        self._check_columns(X)
-        return numbers
+        table = read_table(X, categorical=self._schema.categorical)
+        self._check_columns(table)
+        return self._schema.encode(table)
 
-    def _check_columns(self, X: Any, *, reset: bool = False) -> None:
-        """Compare the number and names of X's columns with those of the fit, or record them."""
-        validate_data(self, X, reset=reset, skip_check_array=True)
+    def _check_columns(self, table: Table) -> None:
+        """Compare the number and names of a table's columns with those of the fit."""
+        if table.is_keyed:
+            return
+        if table.names is None or self._schema.names is None or hasattr(self, "feature_names_in_"):
+            validate_data(self, table.source, reset=False, skip_check_array=True)
+        elif not {*table.names} >= {*(first := self._schema.names[: self._schema.n_first])}:
+            raise ValueError(f"X has the columns {list(table.names)}, not {list(first)}")
+
+    def _record_columns(self, table: Table) -> None:
+        """Set ``n_features_in_`` and, but for rows given as dicts, ``feature_names_in_``."""
+        if table.is_keyed:
+            self.__dict__.pop("feature_names_in_", None)
+            self.n_features_in_ = table.numbers.shape[1]
+        else:
+            validate_data(self, table.source, skip_check_array=True)
 
 
 class BatchLearner(Classifier):
@@ -79,9 +86,9 @@ class BatchLearner(Classifier):
         """Check the parameters, and return an empty set of members like this one."""
         raise NotImplementedError
 
-    def _adopt(self, member: Members, classes: NDArray[Any], features: Features) -> None:
+    def _adopt(self, member: Members, classes: NDArray[Any], schema: Schema) -> None:
         """Become the only one of these fitted members."""
-        self._member, self._classes, self._features = member, classes, features
+        self._member, self._classes, self._schema = member, classes, schema
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -95,7 +102,7 @@ class BatchLearner(Classifier):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            The rows.
+            The rows: an array, a table or a list of dicts. Text is a category, and NaN is missing.
         y : array-like of shape (n_samples,)
             Labels of any type.
         sample_weight : array-like of shape (n_samples,), optional
@@ -105,10 +112,10 @@ class BatchLearner(Classifier):
         -------
         self
         """
-        member, data = self._new_members(), self._read_training(X, y, sample_weight)
+        member, (table, data) = self._new_members(), self._read_training(X, y, sample_weight)
         member.bag(data, 1)
-        self._check_columns(X, reset=True)
-        self._adopt(member, data.classes, data.features)
+        self._record_columns(table)
+        self._adopt(member, data.classes, data.schema)
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

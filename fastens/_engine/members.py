@@ -6,17 +6,15 @@ import copy
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
+from fastens._engine.inputs import Training
 from fastens_kernels.arrays import Array, Codes, Floats
 from fastens_kernels.batch.bagging import Bags, bagging
 from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.batch.voting import predict_members
-
-if TYPE_CHECKING:
-    from fastens._engine.base import Training
 
 NO_ORDER = np.zeros((0, 0, 4), np.int32)
 _SECONDS_A_CALL = 0.1

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from fastens._core.checks import resolve_seed
 from fastens._core.labels import Codebook, class_array
 from fastens._engine.base import BatchLearner, Classifier, lead_with
-from fastens._engine.inputs import LARGEST_VALUE, Features, read_labels
+from fastens._engine.inputs import read_labels
 from fastens._engine.machine import Machine, every_row
 from fastens._engine.members import Members
 from fastens._engine.streamed import StreamedMembers
@@ -63,9 +63,6 @@ class OnlineClassifier(Classifier):
 
     def _seed_source(self) -> Any:
         return getattr(self, "random_state", None)
-
-    def _new_features(self) -> Features:
-        return Features(allow_nan=True)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_machine") and self._machine.n_seen > 0

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastens._engine.base import Training
+from fastens._engine.inputs import Training
 from fastens._engine.members import NO_ORDER, Members
 from fastens_kernels.arrays import Array, Floats, padded
 from fastens_kernels.batch.protocol import TrainingSet

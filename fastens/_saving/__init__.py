@@ -8,6 +8,7 @@ from typing import Any
 
 from fastens._core.files import write_atomically
 from fastens._saving._archive import DamageError, Reader, Writer
+from fastens._saving._migrations import migrate
 from fastens._saving._models import read_model, write_model
 
 __all__ = ["load", "save"]
@@ -64,6 +65,7 @@ def load_with(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Any]]:
     with Path(path).expanduser().open("rb") as file:
         reader = Reader(file, str(path))
         try:
+            migrate(reader)
             return read_model(reader.document["model"], reader), reader.document
         except DamageError as error:
             cause = str(error)

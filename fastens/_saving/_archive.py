@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import io
 import json
-import math
 import zipfile
 from tokenize import TokenError
 from typing import Any, BinaryIO, Self
@@ -18,7 +17,7 @@ from fastens._core.version import __version__
 from fastens_kernels.arrays import Array
 
 FORMAT = "fastens-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DOCUMENT = "model.json"
 _ZIP_ERRORS = (zipfile.BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError)
 
@@ -78,11 +77,13 @@ class Reader(_Folder):
             kind = version = None
         if kind != FORMAT:
             raise ValueError(f"{name} is not a saved fastens model, or is truncated or damaged")
-        if version != FORMAT_VERSION:
+        if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
             raise ValueError(
                 f"{name} has format version {version!r}, and this fastens reads up to version "
                 f"{FORMAT_VERSION}: upgrade it"
             )
+        self._arrays: dict[str, Array] = {}  # those that were read, or that a migration made
+        self._names = {name.removesuffix(".npy") for name in self._archive.namelist()}
 
     def _read(self, name: str) -> bytes:
         """Return a member, which can be no larger than the file."""
@@ -91,27 +92,42 @@ class Reader(_Folder):
             raise zipfile.BadZipFile(name)
         return self._archive.read(member)
 
-    def array(self, name: str, dtype: DTypeLike, shape: tuple[int | None, ...]) -> Array:
-        """Return an array. None in `shape` allows any length."""
+    def names(self) -> list[str]:
+        """Return the names of the arrays in this place."""
+        return sorted(n[len(self._prefix) :] for n in self._names if n.startswith(self._prefix))
+
+    def get(self, name: str) -> Array:
+        """Return an array as it is stored, unchecked and read-only."""
         name = self._prefix + name
+        if name in self._arrays:
+            return self._arrays[name]
         try:
-            content = io.BytesIO(self._read(name))
+            content = io.BytesIO(self._read(f"{name}.npy"))
             npy.read_magic(content)
-            found, by_column, kind = npy.read_array_header_1_0(content)
+            shape, by_column, kind = npy.read_array_header_1_0(content)
+            values = np.frombuffer(content.read(), kind)
+            return values.reshape(shape, order="F" if by_column else "C")
         except (*_ZIP_ERRORS, SyntaxError, TokenError):
             raise DamageError(f"the array {name} is missing or unreadable") from None
-        if kind != np.dtype(dtype).newbyteorder("<"):
-            raise DamageError(f"the array {name} has type {kind}, not {np.dtype(dtype)}")
-        fits = (size is None or size == got for size, got in zip(shape, found, strict=True))
-        data = content.read()
-        if (
-            len(found) != len(shape)
-            or not all(fits)
-            or len(data) != math.prod(found) * kind.itemsize
-        ):
-            raise DamageError(f"the array {name} has shape {found}, where {shape} is needed")
-        values = np.frombuffer(data, kind).reshape(found, order="F" if by_column else "C")
-        return values.astype(dtype, order="C")
+
+    def put(self, name: str, array: Array) -> None:
+        """Add or replace an array, in memory. This is how a migration changes a file."""
+        self._arrays[self._prefix + name] = array
+        self._names.add(self._prefix + name)
+
+    def array(
+        self, name: str, dtype: DTypeLike, shape: tuple[int | None, ...], *, finite: bool = True
+    ) -> Array:
+        """Return a copy of an array. None in `shape` allows any length."""
+        found, name = self.get(name), self._prefix + name
+        if found.dtype != np.dtype(dtype).newbyteorder("<"):
+            raise DamageError(f"the array {name} has type {found.dtype}, not {np.dtype(dtype)}")
+        fits = (size is None or size == got for size, got in zip(shape, found.shape, strict=True))
+        if found.ndim != len(shape) or not all(fits):
+            raise DamageError(f"the array {name} has shape {found.shape}, where {shape} is needed")
+        if finite and not np.isfinite(found).all():
+            raise DamageError(f"the array {name} holds NaN or infinity")
+        return found.astype(dtype, order="C")
 
 
 def require(holds: Any, what: str) -> None:

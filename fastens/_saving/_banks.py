@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fastens._core.checks import check_int
+from fastens._core.schema import Schema
 from fastens._engine.members import Members
 from fastens._engine.streamed import StreamedMembers
+from fastens._saving import _batch
 from fastens._saving._archive import DamageError, Reader, Writer, require
 from fastens.learners._random import RandomMembers
 from fastens.learners._trees import TreeMembers
 from fastens_kernels.arrays import Array, padded
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.trees.forest import LEAF, NODE, Forest
 
 _MOST_PADDING = 64  # No array of a model, with its lanes, is this many times the size of its file.
 
@@ -46,7 +47,7 @@ def write_arrays(arrays: Mapping[str, Array], writer: Writer) -> None:
 def read_arrays(layout: Layout, reader: Reader) -> None:
     """Fill a new layout, and check all that its banks rely on."""
     for name, array in layout.arrays.items():
-        array[...] = reader.array(f"state/{name}.npy", array.dtype, array.shape)
+        array[...] = reader.array(f"state/{name}", array.dtype, array.shape, finite=False)
     for name, holds in layout.checks:
         require(holds(), f"the array {name}")
 
@@ -62,16 +63,9 @@ def read_capacities(stored: Mapping[str, Any]) -> dict[str, int]:
 def write_members(members: Members, n_features: int, writer: Writer) -> dict[str, Any]:
     """Store the members of a batch estimator, and return the rest of their description."""
     description: dict[str, Any] = {"n_members": members.n_members}
-    if isinstance(members, TreeMembers):
-        nodes, class_weights, roots = members.forest
-        arrays = {f"nodes.{field}": nodes[field] for field in NODE.names or ()}
-        arrays |= {"class_weights": class_weights, "roots": roots}
-    elif isinstance(members, RandomMembers):
-        arrays = {"coefficients": members.coefficients[:, :, : n_features + 1]}
-        arrays |= {"mean": members.mean, "scale": members.scale} if members.standardize else {}
-        description["standardized"] = members.standardize  # the parameter may have been set since
-    else:
-        assert isinstance(members, StreamedMembers)
+    if isinstance(members, TreeMembers | RandomMembers):
+        return description | _batch.write(members, writer)
+    if True:
         arrays = members.arrays | {"scaler": members.scaler.moments[:, :n_features]}
         description |= {"capacities": members.capacities, "n_rows": members.n_rows}
         description["seed"] = members.seed
@@ -80,27 +74,21 @@ def write_members(members: Members, n_features: int, writer: Writer) -> dict[str
 
 
 def read_members(
-    members: Members, stored: Mapping[str, Any], n_classes: int, d: int, reader: Reader
+    members: Members, stored: Mapping[str, Any], n_classes: int, schema: Schema, reader: Reader
 ) -> Members:
     """Fill an empty set of members, for this many classes and `d` features."""
     members.n_members = size = check_int("n_members", stored["n_members"], 1)
     members.n_classes, K = n_classes, max(n_classes, 2)
-    if isinstance(members, TreeMembers):
-        members.forest = _read_forest(size, K, d, reader)
-    elif isinstance(members, RandomMembers):
-        planes = reader.array("state/coefficients.npy", np.float32, (size, K, d + 1))
-        members.n_features, members.coefficients = d, _pad(planes)
-        members.standardize = bool(stored["standardized"])
-        if members.standardize:
-            members.mean = reader.array("state/mean.npy", np.float64, (d,))
-            members.scale = reader.array("state/scale.npy", np.float64, (d,))
+    d = schema.n_columns
+    if isinstance(members, TreeMembers | RandomMembers):
+        _batch.read(members, stored, schema, reader)
     else:
         assert isinstance(members, StreamedMembers)
         members.n_features, members.capacities = d, read_capacities(stored["capacities"])
         members.n_rows = check_int("n_rows", stored["n_rows"], 1)
         members.seed, members.arrays = check_int("seed", stored["seed"], 0), {}
         require(members.capacities["classes"] == K, "the number of classes")
-        members.scaler.moments = _pad(reader.array("state/scaler.npy", np.float64, (3, d)))
+        members.scaler.moments = _pad(reader.array("state/scaler", np.float64, (3, d)))
         members.learner._build(BoundedLayout(size, d, members.capacities, reader))
         layout = members.build()[1]
         read_arrays(layout, reader)
@@ -111,20 +99,3 @@ def read_members(
 def _pad(array: Array) -> Array:
     width = array.shape[-1]
     return np.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, padded(width, 4) - width)])
-
-
-def _read_forest(n_trees: int, n_classes: int, n_features: int, reader: Reader) -> Forest:
-    roots = reader.array("state/roots.npy", np.int64, (n_trees + 1,))
-    class_weights = reader.array("state/class_weights.npy", np.float64, (None, n_classes))
-    size = len(class_weights)
-    require(
-        roots[0] == 0 and roots[-1] == size and (roots[1:] > roots[:-1]).all(), "the array roots"
-    )
-    nodes = np.zeros(size, NODE)
-    for field in NODE.names or ():
-        nodes[field] = reader.array(f"state/nodes.{field}.npy", NODE[field], (size,))
-    feature, left, ends = nodes["feature"], nodes["left"], np.repeat(roots[1:], np.diff(roots))
-    splits = (feature >= 0) & (feature < n_features) & (left > np.arange(size)) & (left < ends - 1)
-    require(((feature == LEAF) | splits).all(), "the array nodes")
-    require(((nodes["label"] >= 0) & (nodes["label"] < n_classes)).all(), "the array nodes.label")
-    return Forest(nodes, class_weights, roots)

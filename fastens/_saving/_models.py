@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,11 @@ from numpy.typing import NDArray
 from fastens._core.checks import check_int
 from fastens._core.labels import Codebook, class_array
 from fastens._engine.base import Classifier
-from fastens._engine.inputs import Features
 from fastens._engine.machine import Machine
 from fastens._engine.online import OnlineClassifier
 from fastens._saving import _banks
 from fastens._saving._archive import Reader, Writer, require
+from fastens._saving._schemas import read_schema, write_schema
 from fastens._saving._values import decode, encode, name_of
 from fastens.drift._base import Detector, Run
 from fastens.ensembles._base import BatchEnsemble, is_compiled
@@ -79,15 +78,8 @@ def _write_inputs(model: Classifier) -> dict[str, Any]:
     return {
         "n_features": model.n_features_in_,
         "feature_names": encode(getattr(model, "feature_names_in_", None)),
-        "categories": [encode(list(book)) for book in model._features.categories],
+        "schema": write_schema(model._schema),
     }
-
-
-def _read_features(template: Classifier, fitted: dict[str, Any]) -> Features:
-    features, lists = template._new_features(), decode(fitted["categories"])
-    require(len(lists) == fitted["n_features"] * features.categorical, "the list of categories")
-    books = [{value: code for code, value in enumerate(values)} for values in lists]
-    return replace(features, categories=books)
 
 
 def _read_labels(stored: list[Any]) -> Codebook:
@@ -117,7 +109,7 @@ def _read_online(model: OnlineClassifier, fitted: dict[str, Any], reader: Reader
         _banks.read_capacities(fitted["capacities"]),
     )
     require(type(blueprint) is type(model), "the model's class")
-    drifts = reader.array("drifts.npy", np.float64, (None, 3))
+    drifts = reader.array("drifts", np.float64, (None, 3))
     n_columns = model.n_features_in_ + math.prod(blueprint._lags())
     blueprint._build(_banks.BoundedLayout(1, n_columns, capacities, reader))
     machine = Machine(blueprint, model.n_features_in_, capacities, drifts=drifts)
@@ -162,7 +154,7 @@ def _read_nested(
     template: Any, models: list[Any], classes: NDArray[Any], d: int, reader: Reader
 ) -> ForeignMembers:
     members = ForeignMembers(template)
-    features = reader.array("state/features.npy", np.bool_, (len(models), d))
+    features = reader.array("state/features", np.bool_, (len(models), d))
     for i, model in enumerate(models):
         if isinstance(model, int):
             require(0 <= model < len(classes), "a member's class")
@@ -178,20 +170,20 @@ def _read_batch(model: Any, fitted: dict[str, Any], reader: Reader) -> None:
     template = decode(fitted["member"]) if isinstance(model, BatchEnsemble) else model
     members: Any
     if is_compiled(template):
-        members = _banks.read_members(template._new_members(), fitted, len(classes), d, reader)
-        features = _read_features(template, fitted)
+        schema = read_schema(template._new_schema(), fitted)
+        members = _banks.read_members(template._new_members(), fitted, len(classes), schema, reader)
     else:
         require(isinstance(model, BatchEnsemble) and "models" in fitted, "the members' class")
         members = _read_nested(template, fitted["models"], classes, d, reader)
-        features = _read_features(type(model)(template), fitted)
+        schema = read_schema(type(model)(template)._new_schema(), fitted)
     if not isinstance(model, BatchEnsemble):
         require(members.n_members == 1, "the number of members")
-        model._adopt(members, classes, features)
+        model._adopt(members, classes, schema)
         return
-    model._members, model._features, model.estimator_ = members, features, template
+    model._members, model._schema, model.estimator_ = members, schema, template
     model.classes_, model.seed_ = classes, check_int("seed", fitted["seed"], 0)
     if fitted["stop_reason"] is not None:
         model.stop_reason_ = str(fitted["stop_reason"])
     for name in {"estimator_weights_", *fitted["arrays"]}:
         shape = (members.n_members, d) if name == "subspaces_" else (members.n_members,)
-        setattr(model, name, reader.array(f"{name}.npy", _MEMBER_ARRAYS[name], shape))
+        setattr(model, name, reader.array(f"{name}", _MEMBER_ARRAYS[name], shape))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fastens._core.checks import check_bool, check_float, check_int
-from fastens._engine.base import Training
+from fastens._engine.inputs import Training
 from fastens.ensembles._base import BatchEnsemble
 from fastens.learners import DecisionTree
 

@@ -12,9 +12,10 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_int
+from fastens._core.schema import Schema
 from fastens._core.threads import split
-from fastens._engine.base import BatchLearner, Classifier, Training
-from fastens._engine.inputs import Features
+from fastens._engine.base import BatchLearner, Classifier
+from fastens._engine.inputs import Training
 from fastens.ensembles._foreign import ForeignMembers
 from fastens.learners._hoeffding import HoeffdingTree
 from fastens_kernels.arrays import Floats
@@ -45,13 +46,13 @@ class BatchEnsemble(Classifier):
     def _template(self) -> Any:
         return self._default() if self.estimator is None else self.estimator
 
-    def _new_features(self) -> Features:
+    def _new_schema(self) -> Schema:
         template = self._template()
         if is_compiled(template):
-            features: Features = template._new_features()
-            return features
+            schema: Schema = template._new_schema()
+            return schema
         tagged = hasattr(template, "__sklearn_tags__") and not isinstance(template, type)
-        return Features(allow_nan=tagged and get_tags(template).input_tags.allow_nan)
+        return Schema(allow_nan=tagged and get_tags(template).input_tags.allow_nan)
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the ensemble afresh.
@@ -72,10 +73,10 @@ class BatchEnsemble(Classifier):
         n_members = check_int("n_estimators", self.n_estimators, 1, MAX_MEMBERS)
         template = self._template()
         members = template._new_members() if is_compiled(template) else ForeignMembers(template)
-        data = self._read_training(X, y, sample_weight)
+        table, data = self._read_training(X, y, sample_weight)
         attributes = self._fit(members, data, n_members)
-        self._check_columns(X, reset=True)
-        self._members, self._features, self.estimator_ = members, data.features, clone(template)
+        self._record_columns(table)
+        self._members, self._schema, self.estimator_ = members, data.schema, clone(template)
         self.classes_, self.seed_ = data.classes, data.seed
         for name, value in attributes.items():
             setattr(self, name, value)
@@ -92,7 +93,7 @@ class BatchEnsemble(Classifier):
             learner.n_features_in_ = self.n_features_in_
             if hasattr(self, "feature_names_in_"):
                 learner.feature_names_in_ = self.feature_names_in_
-            learner._adopt(self._members.take([i]), self.classes_, self._features)
+            learner._adopt(self._members.take([i]), self.classes_, self._schema)
         return learners
 
     def predict_members(self, X: ArrayLike) -> NDArray[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 from sklearn.exceptions import ConvergenceWarning
 
 from fastens._core.checks import check_choice, check_float, check_int
-from fastens._engine.base import Training
+from fastens._engine.inputs import Training
 from fastens.ensembles._base import BatchEnsemble
 from fastens.ensembles._foreign import ForeignMembers
 from fastens.learners import DecisionStump

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
 from sklearn.utils.validation import has_fit_parameter
 
 from fastens._core.cloning import seeded_clone
-from fastens._engine.base import Training
+from fastens._engine.inputs import Training
 from fastens._engine.members import make_bags
 from fastens_kernels.arrays import Array, Codes, Floats
 from fastens_kernels.batch.bagging import draw_bag

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastens._core.checks import check_float
-from fastens._engine.inputs import Features
+from fastens._core.schema import Schema
 from fastens._engine.online import IncrementalLearner
 from fastens_kernels.learners.naive_bayes import make_categorical_bayes, make_gaussian_bayes
 from fastens_kernels.online.layout import Layout
@@ -59,8 +59,8 @@ class CategoricalNB(IncrementalLearner):
     def _build(self, layout: Layout) -> Any:
         return make_categorical_bayes(layout, check_float("alpha", self.alpha, 1e-100, 1e100))
 
-    def _new_features(self) -> Features:
-        return Features(allow_nan=True, categorical=True)
+    def _new_schema(self) -> Schema:
+        return Schema(categorical=True, max_categories=100_000)
 
     def _seed_source(self) -> Any:
         return 0

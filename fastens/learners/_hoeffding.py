@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_float, check_int
-from fastens._engine.base import Training
+from fastens._engine.inputs import Training
 from fastens._engine.members import Members
 from fastens._engine.online import IncrementalLearner
 from fastens._engine.streamed import StreamedMembers

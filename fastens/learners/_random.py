@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_bool
-from fastens._engine.base import BatchLearner, Training
+from fastens._engine.base import BatchLearner
+from fastens._engine.inputs import Training
 from fastens._engine.members import NO_ORDER, Members
 from fastens_kernels.arrays import Floats, padded
 from fastens_kernels.batch.protocol import TrainingSet

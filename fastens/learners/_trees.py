@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_choice, check_int
-from fastens._engine.base import BatchLearner, Training, lead_with
+from fastens._engine.base import BatchLearner, lead_with
+from fastens._engine.inputs import Training
 from fastens._engine.members import Members
 from fastens_kernels.arrays import Array, Floats
 from fastens_kernels.batch.protocol import TrainingSet

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_choice, check_int
-from fastens._engine.inputs import Features
+from fastens._core.schema import Schema
 from fastens._engine.machine import every_row
 from fastens._engine.online import OnlineClassifier
 from fastens.drift import DDM
@@ -47,9 +47,9 @@ class Composite(OnlineClassifier):
     def _learner(self) -> Any:
         return self._inner()._learner()
 
-    def _new_features(self) -> Features:
+    def _new_schema(self) -> Schema:
         valid = self.estimator is None or isinstance(self.estimator, OnlineClassifier)
-        return self._inner()._new_features() if valid else super()._new_features()
+        return self._inner()._new_schema() if valid else super()._new_features()
 
     def predict_members(self, X: ArrayLike) -> NDArray[Any]:
         """Return each voting member's class for each row, (n_samples, n_members)."""
