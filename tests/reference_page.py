@@ -13,6 +13,7 @@ import fastens
 from fastens.cli._app import app
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
+STUB = Path(__file__).parents[1] / "fastens" / "online" / "__init__.pyi"
 INTRODUCTION = """\
 # Reference
 
@@ -152,5 +153,16 @@ def page():
     return "\n\n".join([*parts, *command_sections()]) + "\n"
 
 
+def stub():
+    """What `fastens.online` exports, which type checkers cannot find through the catalog."""
+    names = sorted([*fastens.online.__all__, *OPTIONAL["fastens.online"]])
+    homes = sorted((getattr(fastens.online, name).__module__, name) for name in names)
+    lines = ["# Written from the catalog by `python -m tests.reference_page`."]
+    lines += [f"from {home} import {name} as {name}" for home, name in homes]
+    lines += ["", "__all__ = [", *(f'    "{name}",' for name in fastens.online.__all__), "]"]
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
     PAGE.write_text(page(), "utf-8")
+    STUB.write_text(stub(), "utf-8")

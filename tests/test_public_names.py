@@ -12,6 +12,7 @@ def test_the_reference_is_that_of_the_code():
     pytest.importorskip("river")
     written = reference_page.PAGE.read_text("utf-8").splitlines()
     assert written == reference_page.page().splitlines(), "run: python -m tests.reference_page"
+    assert reference_page.STUB.read_text("utf-8") == reference_page.stub()
 
 
 @pytest.mark.parametrize("name", sorted(fastens._SUBMODULES))

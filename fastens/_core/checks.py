@@ -74,6 +74,13 @@ def check_choice(name: str, value: object, choices: Iterable[T]) -> T:
     )
 
 
+def refuse_class(name: str, value: object) -> None:
+    """Say so if a class was given in place of its instance."""
+    if isinstance(value, type):
+        kind = value.__name__
+        raise TypeError(f"{name} must be an instance, not the class {kind}: write {kind}()")
+
+
 def suggestion(value: object, names: Iterable[str]) -> str:
     """Return `` (did you mean 'x'?)`` for the name nearest to `value`, or "" if none is near."""
     by_folded = {name.casefold(): name for name in names}

@@ -48,7 +48,6 @@ class Schema:
     n_columns: int = 0
     n_first: int | None = None  # the columns of the first row; later keys follow them
     books: dict[int, Book] = field(default_factory=dict)  # by column
-    declared: frozenset[int] = frozenset()  # columns in which a number is a category too
     empty: frozenset[int] = frozenset()  # columns that have had no value
     owners: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))  # by level
 
@@ -69,15 +68,18 @@ class Schema:
         schema = self._widened(table)
         table = schema._arranged(table)
         schema = schema._typed(table)
-        books, owners = {}, list[int]()
-        for j, book in schema.books.items():
-            values = schema._factor(table, j).present()
-            if new := [value for value in values if value not in book]:
-                books[j], first = dict(book), schema.n_levels
-                for value in new:
-                    if (key := schema._key(books[j], value)) not in books[j]:
-                        books[j][key] = first + len(owners)
-                        owners.append(j)
+        # Row by row, so that no level depends on how a stream is cut into tables.
+        new = sorted(
+            (row, j, value)
+            for j, book in schema.books.items()
+            for value, row in schema._factor(table, j).firsts().items()
+            if value not in book
+        )
+        books, owners = {j: dict(schema.books[j]) for j in {j for _, j, _ in new}}, list[int]()
+        for _, j, value in new:
+            if (key := schema._key(books[j], value)) not in books[j]:
+                books[j][key] = schema.n_levels + len(owners)
+                owners.append(j)
         if not owners:
             return schema
         levels = np.append(schema.owners, np.array(owners, np.int32))
@@ -156,7 +158,9 @@ class Schema:
         """Return the schema with the columns that are new in a table."""
         names, width = table.names, table.numbers.shape[1]
         if self.n_first is None:
-            is_named = table.is_keyed or all(isinstance(name, str) for name in names or [0])
+            is_named = (
+                table.is_keyed or len({n for n in names or () if isinstance(n, str)}) == width
+            )
             first = width if table.n_first_keys is None else table.n_first_keys
             schema = replace(self, names=names if is_named else None, n_first=first)
         elif self.names is None or names is None or self._blank.keys() >= set(names):
@@ -189,18 +193,19 @@ class Schema:
         if empty == self.empty:
             return self
         if self.categorical:
-            coded = declared = set(self.empty - empty)
+            coded = set(self.empty - empty)
         else:
             declared = {j for j in values if table.factors[j].is_declared}
             rest = {j: v[:1] if self.is_streamed else v for j, v in values.items()}
             coded = declared | _text_columns({j: rest[j] for j in rest.keys() - declared})
         books: dict[int, Book] = self.books | {j: {} for j in sorted(coded)}
-        return replace(self, books=books, declared=self.declared | declared, empty=frozenset(empty))
+        return replace(self, books=books, empty=frozenset(empty))
 
     def _factor(self, table: Table, j: int) -> Factor:
         """Return a column of categories, checked."""
         factor = table.factors.get(j) or factorize(table.numbers[:, j], j)
-        takes_numbers = j in self.declared or factor.is_declared
+        first = next(iter(self.books[j] or factor.values), None)
+        takes_numbers = self.categorical or factor.is_declared or isinstance(first, Number)
         for value in factor.values:
             if type(value) is str or not isinstance(value, Number):
                 continue
@@ -236,7 +241,7 @@ def _are_numerals(values: Iterable[Any]) -> bool:
 
 
 def _place(factor: Factor, value: Any, name: Any) -> str:
-    return f"row {factor.first_row(value)}, column {name!r}"
+    return f"row {factor.firsts().get(value)}, column {name!r}"
 
 
 def _parse(factor: Factor, name: Any) -> NDArray[np.float64]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, NamedTuple
@@ -26,15 +26,17 @@ class Factor(NamedTuple):
         """Return each row's code, given each value's, with NaN for a missing one."""
         return np.append(np.asarray(codes, np.float64), np.nan)[self.positions]
 
+    def firsts(self) -> dict[Any, int]:
+        """Return the values that some row has, each with its first row, in the order of those."""
+        n_rows = len(self.positions)
+        rows = np.full(len(self.values) + 1, n_rows)  # the last is for missing values
+        np.minimum.at(rows, self.positions, np.arange(n_rows))
+        order = np.argsort(rows[:-1])[: np.count_nonzero(rows[:-1] < n_rows)]
+        return dict(zip(map(self.values.__getitem__, order), rows[order].tolist(), strict=True))
+
     def present(self) -> list[Any]:
         """Return the values that some row has, in the order of their first rows."""
-        import pandas as pd
-
-        return [self.values[k] for k in pd.unique(self.positions).tolist() if k >= 0]
-
-    def first_row(self, value: Any) -> int:
-        """Return the first row that has a value."""
-        return int(np.argmax(self.positions == self.values.index(value)))
+        return list(self.firsts())
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,20 @@ def read_table(X: Any, *, categorical: bool = False) -> Table:
     if cells.dtype.kind in "biuf" and not categorical:
         return Table(_as_floats(cells), source=cells)
     return replace(_read_columns(cells.T, len(cells), None, categorical), source=cells)
+
+
+def coded_table(
+    X: NDArray[np.float64], names: Sequence[str], categories: Mapping[str, Sequence[str]]
+) -> Table:
+    """Return a file's rows, whose categories are positions in these lists, to be read by name."""
+    coded = {j: list(categories[name]) for j, name in enumerate(names) if name in categories}
+    factors = {
+        j: Factor(np.nan_to_num(X[:, j], nan=-1).astype(np.intp), values, True)
+        for j, values in coded.items()
+    }
+    numbers = X.copy() if coded else X
+    numbers[:, list(coded)] = np.nan
+    return Table(numbers, factors, tuple(names), len(names))
 
 
 def as_pandas(X: Any) -> Any:

@@ -41,6 +41,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.categorical = tags.input_tags.string = schema.categorical
         return tags
 
+    @property
+    def categories_(self) -> dict[Any, list[Any]]:
+        """The categories that were learned in each column that has any, by its name or position."""
+        check_is_fitted(self)
+        return self._schema.categories()
+
     def _read_training(self, X: Any, y: ArrayLike, sample_weight: Any) -> tuple[Table, Training]:
         schema = self._new_schema()
         table = read_table(X, categorical=schema.categorical)
@@ -57,6 +63,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _read_rows(self, X: Any) -> Floats:
         """Return rows to predict."""
         check_is_fitted(self)
+        return self._encode(X)
+
+    def _encode(self, X: Any) -> Floats:
         table = read_table(X, categorical=self._schema.categorical)
         self._check_columns(table)
         return self._schema.encode(table)

@@ -13,6 +13,7 @@ from fastens._core.schema import Schema
 from fastens_kernels.arrays import Codes, Floats
 
 MAX_CLASSES = 10_000
+LIGHTEST, HEAVIEST = 1e-50, 1e12  # of a stream's rows, so that no product of weights leaves float64
 
 
 class Training(NamedTuple):
@@ -26,8 +27,13 @@ class Training(NamedTuple):
     seed: int
 
 
-def read_labels(y: Any, n_rows: int, known: Codebook | None = None) -> tuple[Codes, Codebook]:
-    """Code labels in order of first sight, after the `known` ones. Returns a new codebook."""
+def read_labels(
+    y: Any, n_rows: int, known: Codebook | None = None, rows: Any = slice(None)
+) -> tuple[Codes, Codebook]:
+    """Code the labels of some `rows` in order of first sight, after the `known` ones.
+
+    Returns their codes, and a new codebook.
+    """
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
     labels = as_array(y, "y")
@@ -38,7 +44,8 @@ def read_labels(y: Any, n_rows: int, known: Codebook | None = None) -> tuple[Cod
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: y must hold class labels")
     n_known, book = len(known or ()), Codebook("y", known or ())
-    codes = book.encode(labels).astype(np.int32)
+    n_rows = len(labels := labels[rows])
+    codes = book.encode(labels).astype(np.int32) if n_rows else np.zeros(0, np.int32)
     if len(book) > n_known:
         check_classes(book)
         if len(book) > max(
@@ -61,16 +68,33 @@ def check_classes(book: Codebook) -> None:
         raise ValueError(f"y has more than {MAX_CLASSES:,} classes; is it an ID or a measurement?")
 
 
-def read_weights(sample_weight: Any, n_rows: int) -> Floats:
-    """Return weights as counts of rows, scaled to mean 1 if their mean is less, or absurd."""
-    if sample_weight is None:
-        return np.ones(n_rows)
-    weights = np.array(sample_weight, np.float64)
+def _as_weights(sample_weight: Any, n_rows: int) -> Floats:
+    try:
+        weights = np.array(sample_weight, np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"sample_weight must hold numbers ({error})") from None
     weights = np.full(n_rows, weights) if weights.ndim == 0 else weights
     if weights.shape != (n_rows,):
         raise ValueError(f"sample_weight must have shape ({n_rows},), got {weights.shape}")
     if not np.isfinite(weights).all() or weights.min() < 0:
         raise ValueError("sample_weight must be finite and not negative")
+    return weights
+
+
+def read_stream_weights(sample_weight: Any, n_rows: int) -> Floats:
+    """Return weights as they are: scaling them would make a row depend on those beside it."""
+    weights = _as_weights(sample_weight, n_rows)
+    if weights.max() > HEAVIEST:
+        raise ValueError(f"sample_weight must be at most {HEAVIEST:g}, got {weights.max():g}")
+    weights[weights < LIGHTEST] = 0
+    return weights
+
+
+def read_weights(sample_weight: Any, n_rows: int) -> Floats:
+    """Return weights as counts of rows, scaled to mean 1 if their mean is less, or absurd."""
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = _as_weights(sample_weight, n_rows)
     if weights.max() == 0:
         raise ValueError("every sample_weight is zero")
     if weights.max() > 1e15 or weights[weights > 0].mean() < 1:

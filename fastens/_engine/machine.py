@@ -4,86 +4,114 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Codes, Floats
-from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.stream import RESTART, Outputs, Script, make_stream, play
+from fastens._core.schema import Schema
+from fastens._engine.parallel import play_by_member
+from fastens_kernels.arrays import Array, Codes, Floats, padded
+from fastens_kernels.levels import make_levels
+from fastens_kernels.online.layout import Layout, State
+from fastens_kernels.online.stream import PREDICT, RESTART, Outputs, Script, make_stream, play
 
 MAX_DRIFTS = 10_000  # the latest that a model remembers, so that its memory is bounded
+UNWEIGHTED = np.zeros(0)
 _SECONDS_A_CALL = 0.05
 _MOST_EVENTS_A_CALL = 1 << 16
+_FEWEST_FOR_THREADS = 64
 
 
 class Machine:
-    """The banks that an unfitted estimator, the `blueprint`, builds for rows of `n_inputs` values.
+    """The banks that an unfitted estimator, the `blueprint`, builds for the rows of a `schema`.
 
     Predicting writes to scratch, so the `lock` lets one thread in at a time.
     """
 
+    layout: Layout
+    schema: Schema
+    bank: Any
+    stream: Any
+    n_voters: int
+
     def __init__(
         self,
         blueprint: Any,
-        n_inputs: int,
-        capacities: Mapping[str, int] | None = None,
-        arrays: Mapping[str, Array] | None = None,
+        schema: Schema,
+        state: State | None = None,
         drifts: Floats | None = None,
     ) -> None:
-        self.blueprint, self.n_inputs = blueprint, n_inputs
+        self.blueprint = blueprint
         self.drifts = np.zeros((0, 3)) if drifts is None else drifts  # row, width, severity
         self.lock = threading.RLock()
-        self._build(capacities or {}, arrays or {})
+        self._compiled: Any = None
+        capacities, arrays = state or ({}, {})
+        self._build(schema, capacities, lambda layout: layout.restore(arrays))
+        # A flag is not state, so whether the model was full is found from the arrays themselves.
+        self.layout.full[0] = self.layout.needs() != self.layout.capacities
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self.lock:
-            arrays = {name: array.copy() for name, array in self.layout.arrays.items()}
-            return Machine, (
-                self.blueprint,
-                self.n_inputs,
-                self.layout.capacities,
-                arrays,
-                self.drifts,
-            )
+            return Machine, (self.blueprint, self.schema, self.snapshot(), self.drifts)
 
-    def _build(self, capacities: Mapping[str, int], arrays: Mapping[str, Array]) -> None:
-        n_lags, lag_width = self.blueprint._lags()
-        layout = Layout(1, self.n_inputs + n_lags * lag_width, capacities)
-        bank = self.blueprint._build(layout)
-        stream = make_stream(layout, self.blueprint._learner()._scaling(), n_lags, lag_width)
-        layout.restore(arrays)
+    def snapshot(self) -> State:
+        """Return a copy of all that the model has learned."""
+        self.grow_if_full()
+        return self.layout.snapshot()
+
+    def _build(
+        self, schema: Schema, capacities: Mapping[str, int], fill: Callable[[Layout], None]
+    ) -> None:
+        layout, bank, stream = allocate(self.blueprint, schema, capacities)
+        fill(layout)
+        self._install(schema, layout, bank, stream)
+
+    def _install(self, schema: Schema, layout: Layout, bank: Any, stream: Any) -> None:
         n_voters = self.blueprint._n_voters(layout)
-        self.layout, self.bank, self.stream, self.n_voters = layout, bank, stream, n_voters
-        self._clock = stream.clock[0]
-        self._one = Script(
-            np.zeros((1, self.n_inputs)), np.zeros(1, np.int32), np.zeros(1, int), np.zeros(1, "u1")
+        one = every_row(np.zeros((1, schema.n_columns)), None, PREDICT, np.ones(1))
+        stream = _with_levels(stream, schema)
+        vars(self).update(  # in one step, so that Ctrl-C leaves either the old model or the new
+            schema=schema,
+            layout=layout,
+            bank=bank,
+            stream=stream,
+            n_voters=n_voters,
+            _one=one,
+            _brief=_outputs(layout, n_voters, 1, False, False, False),
+            _with_probabilities=_outputs(layout, n_voters, 1, True, False, False),
         )
-        self._one_report = self._report(1, 1, False, False, False)
-        self._compiled: Any = None
+
+    _one: Script
+    _brief: Outputs
+    _with_probabilities: Outputs
 
     @property
     def n_seen(self) -> int:
         """The number of classes that the model has learned."""
-        return int(self._clock["n_seen"])
+        return int(self.stream.clock["n_seen"][0])
 
     @property
     def time(self) -> int:
         """The number of rows that the model has learned."""
-        return int(self._clock["time"])
+        return int(self.stream.clock["time"][0])
 
-    def reserve(self, **sizes: int) -> None:
-        """Make room for this many ``classes`` and so on, where the model has any."""
-        capacities = self.layout.capacities
-        if any(size > capacities.get(name, size) for name, size in sizes.items()):
-            grown = {name: max(size, sizes.get(name, 0)) for name, size in capacities.items()}
-            self._build(grown, self.layout.arrays)
+    def make_room(self, schema: Schema, n_classes: int) -> None:
+        """Go over to a schema that extends the present one, and to this many classes."""
+        old = self.layout
+        if 0 < (limit := self.stream.lag_width) < n_classes:
+            raise ValueError(f"y has {n_classes:,} classes, but max_classes is {limit:,}")
+        fits = n_classes <= old.n_classes and schema.n_columns == self.schema.n_columns
+        if not fits or _n_levels(self.blueprint, schema) > old.n_levels:
+            needs = old.needs() | {"classes": max(n_classes, old.n_classes)}
+            self._build(schema, needs, lambda layout: layout.take_over(old))
+        elif schema is not self.schema:
+            self._install(schema, old, self.bank, self.stream)
 
-    def _grow_if_full(self) -> None:
-        if self._clock["full"]:
-            self.reserve(**{name: needed() for name, needed in self.layout.growth.items()})
-            self._clock["full"] = False
+    def grow_if_full(self) -> None:
+        """Make room for one more row, if a bank has asked for it."""
+        if (old := self.layout).full[0]:
+            self._build(self.schema, old.needs(), lambda layout: layout.take_over(old))
 
     def _keep(self, alarms: Floats) -> None:
         if len(alarms):
@@ -93,32 +121,22 @@ class Machine:
         """Forget everything, and draw the untrained state from a seed."""
         self.play(every_row(self._one.X, None, RESTART)._replace(rows=np.array([seed], np.int64)))
 
-    def step(self, action: int, x: Any = 0, label: int = 0) -> int:
-        """Do one thing with one checked row, as quickly as can be. Returns the predicted class."""
-        script = self._one
-        script.X[0], script.y[0], script.actions[0] = x, label, action
-        arguments = (self.bank, self.stream, script, self._one_report, 0, 1)
+    def step(
+        self, action: int, x: Any, label: int = 0, weight: float = 1.0, probabilities: bool = False
+    ) -> Outputs:
+        """Do one thing with one checked row, quickly. The next step overwrites the result."""
+        if self.layout.full[0]:
+            self.grow_if_full()
+        script, outputs = self._one, self._with_probabilities if probabilities else self._brief
+        script.X[0], script.y[0], script.weights[0], script.actions[0] = x, label, weight, action
+        if probabilities:
+            outputs.probabilities.fill(0.0)
+        arguments = (self.bank, self.stream, script, outputs, 0, 1)
         if self._compiled is None:  # finding the code by the arguments' types costs more than it
             self._compiled = _entry_point(arguments)
         if self._compiled(arguments)[1]:
-            self._keep(self._one_report.alarms)
-        predicted: int = self._one_report.predictions.item()
-        self._grow_if_full()
-        return predicted
-
-    def _report(
-        self, n_events: int, n_alarms: int, probabilities: bool, members: bool, margins: bool
-    ) -> Outputs:
-        n_classes, n_lines = self.layout.n_classes, n_events if members else int(margins)
-        return Outputs(
-            np.full(n_events, -1, np.int32),
-            np.zeros((n_events * probabilities, n_classes)),
-            np.full((n_lines, self.n_voters), -1, np.int32),
-            np.zeros((n_lines, self.n_voters)),
-            np.zeros((4, n_events * margins)),
-            np.empty((n_alarms, 4)),
-            np.zeros(n_classes),
-        )
+            self._keep(outputs.alarms)
+        return outputs
 
     def play(
         self,
@@ -127,29 +145,77 @@ class Machine:
         probabilities: bool = False,
         members: bool = False,
         margins: bool = False,
+        n_threads: int = 1,
     ) -> Outputs:
         """Play a script, in calls short enough for Ctrl-C, growing the model whenever it is full.
 
         The model must have room for the script's classes. `members`, which asks for every event's
-        votes, suits only scripts that learn nothing.
+        votes, suits only scripts that learn nothing. `n_threads` suits only a script with no
+        restart, and an ensemble whose members are independent.
         """
+        self.grow_if_full()
         n_events, alarms = len(script.rows), [np.zeros((0, 4))]
-        room = min(n_events, _MOST_EVENTS_A_CALL)
-        report = self._report(n_events, room, probabilities, members, margins)
+        outputs = _outputs(self.layout, self.n_voters, n_events, probabilities, members, margins)
         done, step = 0, 256
+        if n_threads > 1 and n_events >= _FEWEST_FOR_THREADS:
+            play_by_member(self, script, outputs, n_threads)
+            done = n_events
         while done < n_events:
-            self._grow_if_full()
-            if report.votes.shape[1] != self.n_voters:
-                wider = self._report(0, 0, False, False, margins)
-                report = report._replace(votes=wider.votes, weights=wider.weights)
+            self.grow_if_full()
+            if outputs.votes.shape[1] != self.n_voters:
+                wider = _outputs(self.layout, self.n_voters, 0, False, False, margins)
+                outputs = outputs._replace(votes=wider.votes, weights=wider.weights)
             last, start = min(done + step, n_events), time.perf_counter()
-            done, n_alarms = play(self.bank, self.stream, script, report, done, last)
-            alarms.append(report.alarms[:n_alarms].copy())
+            done, n_alarms = play(self.bank, self.stream, script, outputs, done, last)
+            alarms.append(outputs.alarms[:n_alarms].copy())
             self._keep(alarms[-1])
             slow = time.perf_counter() - start > _SECONDS_A_CALL
             step = max(step // 2, 1) if slow else min(4 * step, _MOST_EVENTS_A_CALL)
-        self._grow_if_full()
-        return report._replace(alarms=np.concatenate(alarms))
+        return outputs._replace(alarms=np.concatenate(alarms))
+
+
+def allocate(
+    blueprint: Any, schema: Schema, capacities: Mapping[str, int], kind: Any = Layout
+) -> tuple[Layout, Any, Any]:
+    """Return a model's layout, of this `kind`, with its bank and its stream, all blank."""
+    n_lags, lag_width = blueprint._lags()
+    n_levels, n_lagged = _n_levels(blueprint, schema), n_lags * lag_width
+    if n_levels > capacities.get("levels", 0):  # with up to a quarter to spare, so growing is rare
+        capacities = {**capacities, "levels": padded(n_levels, 1 << (n_levels >> 3).bit_length())}
+    layout = kind(1, schema.n_columns + n_lagged, capacities, (schema.n_first or 0) + n_lagged)
+    bank = blueprint._build(layout)
+    return layout, bank, make_stream(layout, blueprint._learner()._scaling(), n_lags, lag_width)
+
+
+def _n_levels(blueprint: Any, schema: Schema) -> int:
+    n_lags, lag_width = blueprint._lags()
+    return int(schema.n_levels + 2 * n_lags * lag_width * schema.categorical)
+
+
+def _with_levels(stream: Any, schema: Schema) -> Any:
+    """Tell a stream which features are categories. To `CategoricalNB`, earlier labels are too."""
+    lagged = stream.lags_at + np.arange(stream.recent.size * stream.lag_width)
+    owners = schema.owners + len(lagged) * (schema.owners >= stream.lags_at)
+    shifts = np.zeros_like(stream.shifts)
+    if schema.categorical:  # each indicator has two levels, which come before the schema's
+        shifts[:], shifts[lagged] = 2 * len(lagged), 2 * np.arange(len(lagged))
+        owners = np.r_[lagged.repeat(2), owners]
+    return stream._replace(levels=make_levels(owners), shifts=shifts)
+
+
+def _outputs(
+    layout: Layout, n_voters: int, n_events: int, probabilities: bool, members: bool, margins: bool
+) -> Outputs:
+    n_lines = n_events if members else int(margins)
+    return Outputs(
+        np.full(n_events, -1, np.int32),
+        np.zeros((n_events * probabilities, layout.n_classes)),
+        np.full((n_lines, n_voters), -1, np.int32),
+        np.zeros((n_lines, n_voters)),
+        np.zeros((4, n_events * margins)),
+        np.empty((min(n_events, _MOST_EVENTS_A_CALL), 4)),
+        np.zeros(layout.n_classes),
+    )
 
 
 def _entry_point(arguments: tuple[Any, ...]) -> Any:
@@ -159,7 +225,7 @@ def _entry_point(arguments: tuple[Any, ...]) -> Any:
     return lambda arguments: compiled(*arguments)
 
 
-def every_row(X: Floats, y: Codes | None, action: int) -> Script:
+def every_row(X: Floats, y: Codes | None, action: int, weights: Array = UNWEIGHTED) -> Script:
     """Return the script that does the same with each row in turn."""
-    y = np.zeros(len(X), np.int32) if y is None else y
-    return Script(X, y, np.arange(len(X), dtype=np.int64), np.full(len(X), action, np.uint8))
+    y, rows = np.zeros(len(X), np.int32) if y is None else y, np.arange(len(X), dtype=np.int64)
+    return Script(X, y, weights, rows, np.full(len(X), action, np.uint8))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterator, Mapping, Set
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,20 +14,33 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import resolve_seed
-from fastens._core.labels import Codebook, class_array
-from fastens._engine.base import BatchLearner, Classifier, lead_with
-from fastens._engine.inputs import read_labels
-from fastens._engine.machine import Machine, every_row
-from fastens._engine.members import Members
-from fastens._engine.streamed import StreamedMembers
+from fastens._core.labels import Codebook, class_array, is_pandas
+from fastens._core.schema import Schema
+from fastens._core.tables import Table, read_table
+from fastens._engine.base import Classifier, lead_with
+from fastens._engine.inputs import HEAVIEST, LIGHTEST, read_labels, read_stream_weights
+from fastens._engine.machine import UNWEIGHTED, Machine, every_row
 from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.stream import LEARN, PREDICT, STANDARDIZED, UNSCALED, Outputs
+from fastens_kernels.online.stream import LEARN, PREDICT, UNSCALED, Outputs, Script
 
-_LEARNED = (
-    *("_machine", "_features", "_book", "_declared", "_keys"),
-    *("seed_", "n_features_in_", "feature_names_in_"),
-)
+_LEARNED = ("_machine", "_book", "_declared", "seed_", "n_features_in_", "feature_names_in_")
+
+
+class Rows(NamedTuple):
+    """Checked and coded rows. Without weights there are none; a row of weight 0 has class 0."""
+
+    X: Floats
+    y: Codes
+    weights: Floats
+
+    def take(self, rows: slice) -> Rows:
+        """Return some of the rows."""
+        return Rows._make(part[rows] for part in self)
+
+    def script(self, action: int) -> Script:
+        """Return the script that does the same with each row in turn."""
+        return every_row(self.X, self.y, action, self.weights)
 
 
 class OnlineClassifier(Classifier):
@@ -35,10 +49,10 @@ class OnlineClassifier(Classifier):
     The parameters are read when learning starts: changing them takes effect at the next `fit`.
     """
 
+    _name: ClassVar[str]  # on the command line: see `catalog`
     _machine: Machine
     _book: Codebook  # the labels, in the order in which the model met them
     _declared: list[Any]  # labels announced by `partial_fit(classes=...)`
-    _keys: tuple[Any, ...] | None  # the features' names, for rows given as dicts
 
     def _build(self, layout: Layout) -> Any:
         """Check the parameters, and allocate this kind of model's bank."""
@@ -61,11 +75,19 @@ class OnlineClassifier(Classifier):
     def _can_be_member(self) -> bool:
         return False
 
+    def _n_threads(self) -> int:
+        """Return the threads to use: more than one only if the bank's members are independent."""
+        return 1
+
     def _seed_source(self) -> Any:
         return getattr(self, "random_state", None)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_machine") and self._machine.n_seen > 0
+
+    @property
+    def _schema(self) -> Schema:  # type: ignore[override]
+        return self._machine.schema
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -81,69 +103,99 @@ class OnlineClassifier(Classifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Forget everything, then learn the rows once, in order."""
-        with self._learning(X, y, restart=True) as (rows, codes):
-            self._machine.play(every_row(rows, codes, LEARN))
+        with self._learning(X, y, restart=True) as rows:
+            self._play(rows.script(LEARN))
         return self
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+    def partial_fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Learn more rows, in order. How a stream is cut into calls makes no difference.
 
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            The rows. NaN is a missing value.
+            The rows: an array, a table or a list of dicts. Text is a category, and NaN or None is
+            missing. New categories, and new keys or columns, may appear at any time.
         y : array-like of shape (n_samples,)
             Labels of any type. New classes may appear at any time.
         classes : array-like, optional
             Labels to list in `classes_` even before they appear. It changes no prediction.
+        sample_weight : array-like of shape (n_samples,), optional
+            How many rows each one counts as, from 0 to 1e12. They are used as they are.
 
         Returns
         -------
         self
         """
-        with self._learning(X, y, classes=classes) as (rows, codes):
-            self._machine.play(every_row(rows, codes, LEARN))
+        with self._learning(X, y, sample_weight, classes=classes) as rows:
+            self._play(rows.script(LEARN))
+        return self
+
+    def _play(self, script: Script, **wanted: bool) -> Outputs:
+        # n_jobs changes no result, so it is read now, unless the parameters name another model.
+        is_same = type(self._voter()) is type(self._machine.blueprint._voter())
+        n_threads = (self if is_same else self._machine.blueprint)._n_threads()
+        return self._machine.play(script, n_threads=n_threads, **wanted)
+
+    def _voter(self) -> Any:
+        """Return the estimator whose bank is the whole model's."""
         return self
 
     @contextlib.contextmanager
     def _learning(
-        self, X: Any, y: Any, *, classes: Any = None, restart: bool = False, settle: bool = True
-    ) -> Iterator[tuple[Floats, Codes]]:
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        classes: Any = None,
+        restart: bool = False,
+        settle: bool = True,
+    ) -> Iterator[Rows]:
         """Check rows, and only then make the model ready to learn them. Yields them coded."""
         new = restart or not hasattr(self, "_machine")
         with contextlib.ExitStack() as stack:  # one hold of the lock, lest another thread settle
-            if not new:
-                stack.enter_context(self._machine.lock)
-            X = X if new else self._in_order(X)
-            rows, features = (self._new_features() if new else self._features).read(X, learn=True)
-            codes, book = read_labels(y, len(rows), None if new else self._book)
-            declared = [] if new else self._declared
-            if classes is not None:
-                known = Codebook("y", dict.fromkeys([*book, *declared]))
-                classes = list(classes) if isinstance(classes, Set) else classes
-                positions, known = read_labels(classes, len(classes), known)
-                declared = [*dict.fromkeys([*declared, *np.array(list(known), object)[positions]])]
             if new:
-                seed = resolve_seed(self._seed_source())
-                machine = Machine(clone(self), rows.shape[1])
-                stack.enter_context(machine.lock)
+                self._n_threads()
+                schema, book, declared = replace(self._new_schema(), is_streamed=True), None, []
             else:
-                seed, machine = self.seed_, self._machine
-                self._check_columns(X)
-            _make_room(machine, book, features)
+                stack.enter_context(self._machine.lock)
+                schema, book, declared = self._schema, self._book, self._declared
+            table = read_table(X, categorical=schema.categorical)
+            if not new:
+                self._check_columns(table)
+            rows, schema, book = _read_stream(table, y, sample_weight, schema, book)
+            if classes is not None:
+                declared = _declare(classes, book, declared)
             if new:
+                seed, machine = resolve_seed(self._seed_source()), Machine(clone(self), schema)
+                stack.enter_context(machine.lock)
+                machine.make_room(schema, len(book))
                 machine.restart(seed)
-                self._check_columns(X, reset=True)
-                self._begin(machine, seed)
-            self._features, self._book, self._declared = features, book, declared
+                self._record_columns(table)
+                self._machine, self.seed_ = machine, seed
+            self._make_room(schema, book)
+            self._declared = declared
             if settle:
                 stack.callback(self._settle)
-            yield rows, codes
+            yield rows
 
-    def _begin(self, machine: Machine, seed: int) -> None:
-        names = getattr(self, "feature_names_in_", None)
-        self._machine, self.seed_ = machine, seed
-        self._keys = None if names is None else tuple(names)
+    def _make_room(self, schema: Schema, book: Codebook) -> None:
+        self._machine.make_room(schema, len(book))
+        self._book, self.n_features_in_ = book, schema.n_columns
+        if schema.names is not None and hasattr(self, "feature_names_in_"):
+            self.feature_names_in_ = np.fromiter(schema.names, object)
+
+    def _check_columns(self, table: Table) -> None:
+        """Allow further columns in a table that has those of the first rows, in their order."""
+        first = dict.fromkeys((self._schema.names or ())[: self._schema.n_first])
+        if not first or [name for name in table.names or () if name in first] != list(first):
+            super()._check_columns(table)
 
     def _settle(self) -> None:
         """Forget labels that were read but not learned, as after Ctrl-C, or all if none was."""
@@ -156,14 +208,6 @@ class OnlineClassifier(Classifier):
             elif len(self._book) > self._machine.n_seen:
                 self._book = Codebook("y", list(self._book)[: self._machine.n_seen])
 
-    def _in_order(self, X: Any) -> Any:
-        """Return a DataFrame's values in the order of the dicts that the model began with."""
-        if self._keys and hasattr(X, "columns") and not hasattr(self, "feature_names_in_"):
-            if set(X.columns) != set(self._keys):
-                raise ValueError(f"X has the columns {list(X.columns)}, not {list(self._keys)}")
-            return X[list(self._keys)].to_numpy()
-        return X
-
     def _locked(self) -> Any:
         """Return the lock of a fitted model. While it is held, no thread can add a class."""
         check_is_fitted(self)
@@ -171,8 +215,7 @@ class OnlineClassifier(Classifier):
 
     def _ask(self, X: Any, **wanted: bool) -> Outputs:
         with self._locked():
-            rows = self._read_rows(self._in_order(X))
-            return self._machine.play(every_row(rows, None, PREDICT), **wanted)
+            return self._play(every_row(self._read_rows(X), None, PREDICT), **wanted)
 
     def _positions(self) -> NDArray[np.intp]:
         """Return where each class, in the order in which it was met, is in `classes_`."""
@@ -198,129 +241,113 @@ class OnlineClassifier(Classifier):
         winners = (np.arange(len(probabilities)), positions[report.predictions])
         return lead_with(probabilities, winners)
 
-    def learn_one(self, x: Any, y: Any) -> None:
+    def learn_one(self, x: Any, y: Any, w: float = 1.0) -> None:
         """Learn one row.
 
         Parameters
         ----------
         x : dict or array-like of shape (n_features,)
-            The first row fixes the features. A key that a later dict lacks is a missing value.
+            Text is a category. None, NaN and a key that a dict lacks are missing values. A new key
+            or category is learned from now on.
         y : label
             Its class.
+        w : float
+            How many rows it counts as, from 0 to 1e12.
         """
         if not hasattr(self, "_machine"):
-            named = isinstance(x, Mapping) or hasattr(x, "iloc")
-            keys = tuple(x.keys()) if named else None
-            self.partial_fit([[x[key] for key in keys] if keys else x], _one_label(y))
-            self._keys = keys
+            self.partial_fit(_one_row(x, True), _one_label(y), sample_weight=[w])
             return
         machine = self._machine
         with machine.lock:
-            values, features = self._read_one(x, learn=True)
+            if not (type(w) in (float, int) and LIGHTEST <= w <= HEAVIEST):
+                w = read_stream_weights([w], 1).item()
+            values, schema = machine.schema.encode_row(x, True), machine.schema
+            if values is None:
+                values, schema = self._read_one(x, learning=w > 0)
+            if not w:
+                return
             try:
                 code, book = self._book.get(y), self._book
             except TypeError:
                 code = None
             if code is None:
                 (code,), book = read_labels(_one_label(y), 1, self._book)
-            if book is not self._book or features is not self._features:
-                _make_room(machine, book, features)
-                self._book, self._features = book, features
-            machine.step(LEARN, values, code)
+            if book is not self._book or schema is not machine.schema:
+                self._make_room(schema, book)
+            machine.step(LEARN, values, code, w)
 
     def predict_one(self, x: Any) -> Any:
-        """Return the class of one row, given as for `learn_one`; None until one was learned."""
+        """Return the class of one row, given as for `learn_one`; None until one was learned.
+
+        A key or a category that the model has not learned is ignored.
+        """
         if not hasattr(self, "_machine"):
             return None
         with self._machine.lock:
-            code = self._machine.step(PREDICT, self._read_one(x, learn=False)[0])
+            code = self._ask_one(x, False).predictions.item()
             return None if code < 0 else list(self._book)[code]
 
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         """Return the probability of each label learned so far, for a row as for `learn_one`."""
-        if not self.__sklearn_is_fitted__():
+        if not hasattr(self, "_machine"):
             return {}
         with self._machine.lock:
-            row, labels = np.array([self._read_one(x, learn=False)[0]], float), list(self._book)
-            report = self._machine.play(every_row(row, None, PREDICT), probabilities=True)
-        if len(labels) == 1:
-            return {labels[0]: 1.0}
-        shares = lead_with(
-            report.probabilities[:, : len(labels)], (np.arange(1), report.predictions)
-        )
-        return dict(zip(labels, shares[0].tolist(), strict=True))
+            outputs, book = self._ask_one(x, True), self._book
+            code, shares = outputs.predictions.item(), outputs.probabilities.tolist()[0]
+        if code < 0 or len(book) == 1:
+            return dict.fromkeys(book if code == 0 else (), 1.0)
+        if shares.index(highest := max(shares)) != code:  # as in `lead_with`
+            shares[code] = math.nextafter(highest, 2)
+        return dict(zip(book, shares, strict=False))
 
-    def _read_one(self, x: Any, *, learn: bool) -> tuple[Any, Features]:
-        """Return one row's values. Plain numbers take a short way; all else the general one."""
-        if type(x) is dict or isinstance(x, Mapping) or hasattr(x, "iloc"):
-            x = self._look_up(x)
-        values = x.tolist() if isinstance(x, np.ndarray) else x
-        if type(values) in (list, tuple) and not self._features.categorical:
-            try:
-                if math.hypot(*values) < LARGEST_VALUE and len(values) == self._machine.n_inputs:
-                    return x, self._features
-            except (TypeError, OverflowError):
-                pass
-        if np.shape(values) != (self._machine.n_inputs,):
-            raise ValueError(
-                f"x must be one row of {self._machine.n_inputs} features, got shape {np.shape(x)}"
-            )
-        rows, features = self._features.read([values], learn=learn)
-        return rows[0], features
+    def _ask_one(self, x: Any, probabilities: bool) -> Outputs:
+        values = self._machine.schema.encode_row(x, False)
+        if values is None:
+            values = self._read_one(x, learning=False)[0]
+        return self._machine.step(PREDICT, values, 0, 1.0, probabilities)
 
-    def _look_up(self, x: Any) -> list[Any]:
-        keys = self._keys
-        if keys is None:
-            if hasattr(x, "iloc"):
-                return list(x)
-            raise ValueError("x is a dict, but the model began with rows that had no names")
-        if type(x) is dict and tuple(x) == keys:
-            return list(x.values())
-        if unknown := [key for key in x.keys() if key not in keys]:  # noqa: SIM118
-            raise ValueError(
-                f"x has the feature {unknown[0]!r}, which the model's first row lacked; "
-                "give that row every feature, with None for a missing value"
-            )
-        return [x.get(key, math.nan) for key in keys]
+    def _read_one(self, x: Any, *, learning: bool) -> tuple[Any, Schema]:
+        """Return one row's values by the general way, and the schema that knows them."""
+        schema = self._schema
+        (row,) = _one_row(x, schema.names is not None)
+        if (values := schema.encode_row(row, learning)) is not None:  # a Series, or another Mapping
+            return values, schema
+        if not isinstance(row, dict) and (shape := np.shape(row)) != (schema.n_columns,):
+            raise ValueError(f"x must be one row of {schema.n_columns} features, got shape {shape}")
+        table = read_table([row], categorical=schema.categorical)
+        schema = schema.learn(table) if learning else schema
+        return schema.encode(table)[0], schema
+
+
+def _read_stream(
+    table: Table, y: Any, sample_weight: Any, schema: Schema, book: Codebook | None
+) -> tuple[Rows, Schema, Codebook]:
+    """Code some rows. Those of weight zero add no class and no category."""
+    weights = (
+        UNWEIGHTED if sample_weight is None else read_stream_weights(sample_weight, len(table))
+    )
+    kept, codes = slice(None) if weights.all() else weights > 0, np.zeros(len(table), np.int32)
+    schema = schema.learn(table.take(kept))
+    X = schema.encode(table)
+    codes[kept], book = read_labels(y, len(table), book, kept)
+    return Rows(X, codes, weights), schema, book
+
+
+def _declare(classes: Any, book: Codebook, declared: list[Any]) -> list[Any]:
+    """Return the labels that were announced, these included."""
+    known = Codebook("y", dict.fromkeys([*book, *declared]))
+    classes = list(classes) if isinstance(classes, Set) else classes
+    positions, known = read_labels(classes, len(classes), known)
+    return [*dict.fromkeys([*declared, *np.array(list(known), object)[positions]])]
+
+
+def _one_row(x: Any, by_name: bool) -> list[Any]:
+    if is_pandas(x):
+        return [x.to_dict() if by_name and x.ndim == 1 else x.to_numpy()]
+    return [dict(x) if isinstance(x, Mapping) else x]
 
 
 def _one_label(label: Any) -> NDArray[Any]:
     labels = np.empty(1, object)
     labels[0] = label
     return labels
-
-
-def _make_room(machine: Machine, book: Codebook, features: Features) -> None:
-    limit = machine.stream.lag_width
-    if limit and len(book) > limit:
-        raise ValueError(f"y has {len(book):,} classes, but max_classes is {limit:,}")
-    machine.reserve(classes=len(book), categories=1 << (features.n_categories - 1).bit_length())
-
-
-class IncrementalLearner(OnlineClassifier, BatchLearner):
-    """A learner with one state for batch and online use: `partial_fit` goes on from `fit`."""
-
-    fit = BatchLearner.fit
-
-    def _can_be_member(self) -> bool:
-        return True
-
-    def _n_epochs(self) -> int:
-        """Return the shuffled passes that `fit` makes, or 0 for one pass in order."""
-        return 0
-
-    def _new_members(self) -> Members:
-        return StreamedMembers(clone(self), self._n_epochs(), self._scaling() == STANDARDIZED)
-
-    def _adopt(self, member: Members, classes: NDArray[Any], features: Features) -> None:
-        assert isinstance(member, StreamedMembers)
-        arrays, d = dict(member.arrays), member.n_features
-        seen = arrays.pop("features")
-        if "hidden_weights" in arrays:  # random weights on features outside a member's subspace
-            arrays["hidden_weights"] = arrays["hidden_weights"] * seen[:, :, None]
-        arrays["stream.moments"] = member.scaler.moments[None, None, :, :d]
-        arrays["stream.n_seen"] = np.array([[len(classes)]])
-        arrays["stream.time"] = np.array([[member.n_rows]])
-        self._begin(Machine(member.learner, d, member.capacities, arrays), member.seed)
-        self._features, self._declared = features, []
-        self._book = read_labels(classes, len(classes))[1]

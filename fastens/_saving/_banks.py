@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -15,21 +16,17 @@ from fastens._engine.members import Members
 from fastens._engine.streamed import StreamedMembers
 from fastens._saving import _batch
 from fastens._saving._archive import DamageError, Reader, Writer, require
-from fastens.learners._random import RandomMembers
-from fastens.learners._trees import TreeMembers
 from fastens_kernels.arrays import Array, padded
-from fastens_kernels.online.layout import Layout
+from fastens_kernels.online.layout import Layout, State
 
-_MOST_PADDING = 64  # No array of a model, with its lanes, is this many times the size of its file.
+_MOST_PADDING = 512  # No array, with its lanes and its room to grow, is this many times its file.
 
 
 class BoundedLayout(Layout):
-    """A layout on which to build a described model first, lest its sizes exhaust memory."""
+    """A layout for a model that a file describes, whose sizes might exhaust memory."""
 
-    def __init__(
-        self, n_members: int, n_features: int, capacities: Mapping[str, int], reader: Reader
-    ) -> None:
-        super().__init__(n_members, n_features, capacities)
+    def __init__(self, reader: Reader, *sizes: Any) -> None:
+        super().__init__(*sizes)
         self._most_bytes = _MOST_PADDING * reader.size
 
     def scratch(self, shape: tuple[int, ...], dtype: DTypeLike, lanes: int = 1) -> Array:
@@ -38,64 +35,68 @@ class BoundedLayout(Layout):
         return super().scratch(shape, dtype, lanes)
 
 
-def write_arrays(arrays: Mapping[str, Array], writer: Writer) -> None:
-    """Store the state of a layout."""
-    for name, array in arrays.items():
+def bounded_by(reader: Reader) -> Any:
+    """Return the kind of layout on which to build what a file describes."""
+    return functools.partial(BoundedLayout, reader)
+
+
+def write_state(state: State, writer: Writer) -> dict[str, Any]:
+    """Store the arrays of a snapshot, and return the rest of it."""
+    for name, array in state.arrays.items():
         writer.array(f"state/{name}", array)
+    return {"capacities": state.capacities}
 
 
-def read_arrays(layout: Layout, reader: Reader) -> None:
+def read_state(layout: Layout, reader: Reader) -> State:
     """Fill a new layout, and check all that its banks rely on."""
     for name, array in layout.arrays.items():
-        array[...] = reader.array(f"state/{name}", array.dtype, array.shape, finite=False)
+        finite = name not in layout.unbounded
+        array[...] = reader.array(f"state/{name}", array.dtype, array.shape, finite=finite)
     for name, holds in layout.checks:
         require(holds(), f"the array {name}")
+    return State(layout.capacities, layout.arrays)
 
 
 def read_capacities(stored: Mapping[str, Any]) -> dict[str, int]:
     """Return the sizes that a layout has grown to."""
-    return {
-        name: check_int(name, size, 2 if name in ("classes", "categories") else 1, 2**30)
-        for name, size in stored.items()
-    }
+    least = {"classes": 2, "experts": 1, "leaves": 1}
+    return {name: check_int(name, size, least.get(name, 0), 2**30) for name, size in stored.items()}
 
 
-def write_members(members: Members, n_features: int, writer: Writer) -> dict[str, Any]:
+def write_members(members: Any, writer: Writer) -> dict[str, Any]:
     """Store the members of a batch estimator, and return the rest of their description."""
     description: dict[str, Any] = {"n_members": members.n_members}
-    if isinstance(members, TreeMembers | RandomMembers):
+    if not isinstance(members, StreamedMembers):
         return description | _batch.write(members, writer)
-    if True:
-        arrays = members.arrays | {"scaler": members.scaler.moments[:, :n_features]}
-        description |= {"capacities": members.capacities, "n_rows": members.n_rows}
-        description["seed"] = members.seed
-    write_arrays(arrays, writer)
-    return description
+    description |= write_state(members.layout.snapshot(), writer)
+    writer.array("state/scaler", members.scaler.moments[:, : members.n_features])
+    writer.array("state/frequencies", members.scaler.frequencies)
+    return description | {"n_rows": members.n_rows, "seed": members.seed}
 
 
 def read_members(
-    members: Members, stored: Mapping[str, Any], n_classes: int, schema: Schema, reader: Reader
+    members: Any, stored: Mapping[str, Any], n_classes: int, schema: Schema, reader: Reader
 ) -> Members:
-    """Fill an empty set of members, for this many classes and `d` features."""
-    members.n_members = size = check_int("n_members", stored["n_members"], 1)
-    members.n_classes, K = n_classes, max(n_classes, 2)
-    d = schema.n_columns
-    if isinstance(members, TreeMembers | RandomMembers):
-        _batch.read(members, stored, schema, reader)
+    """Fill an empty set of members, for this many classes."""
+    members.n_members, members.n_classes = check_int("n_members", stored["n_members"], 1), n_classes
+    if isinstance(members, StreamedMembers):
+        _read_streamed(members, stored, schema, reader)
     else:
-        assert isinstance(members, StreamedMembers)
-        members.n_features, members.capacities = d, read_capacities(stored["capacities"])
-        members.n_rows = check_int("n_rows", stored["n_rows"], 1)
-        members.seed, members.arrays = check_int("seed", stored["seed"], 0), {}
-        require(members.capacities["classes"] == K, "the number of classes")
-        members.scaler.moments = _pad(reader.array("state/scaler", np.float64, (3, d)))
-        members.learner._build(BoundedLayout(size, d, members.capacities, reader))
-        layout = members.build()[1]
-        read_arrays(layout, reader)
-        members.arrays = layout.arrays
-    return members
+        _batch.read(members, stored, schema, reader)
+    return members  # type: ignore[no-any-return]
 
 
-def _pad(array: Array) -> Array:
-    width = array.shape[-1]
-    return np.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, padded(width, 4) - width)])
+def _read_streamed(
+    members: StreamedMembers, stored: Mapping[str, Any], schema: Schema, reader: Reader
+) -> None:
+    capacities, d = read_capacities(stored["capacities"]), schema.n_columns
+    require(capacities["classes"] == max(members.n_classes, 2), "the number of classes")
+    require(capacities["levels"] >= schema.n_levels, "the number of categories")
+    n_rows, seed = check_int("n_rows", stored["n_rows"], 1), check_int("seed", stored["seed"], 0)
+    members.describe(schema, n_rows, seed)
+    moments = reader.array("state/scaler", np.float64, (4, d))
+    members.scaler.moments = np.pad(moments, [(0, 0), (0, padded(d, 4) - d)])
+    n_scaled = schema.n_levels * members.scaler.active
+    members.scaler.frequencies = reader.array("state/frequencies", np.float64, (n_scaled,))
+    members.build(State(capacities, {}), bounded_by(reader))
+    members.build(read_state(members.layout, reader))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fastens._core.checks import check_int
 from fastens._core.labels import Codebook, class_array
 from fastens._engine.base import Classifier
-from fastens._engine.machine import Machine
+from fastens._engine.machine import Machine, allocate
 from fastens._engine.online import OnlineClassifier
 from fastens._saving import _banks
 from fastens._saving._archive import Reader, Writer, require
@@ -42,7 +42,7 @@ def write_model(model: Any, writer: Writer) -> dict[str, Any]:
         return {"class": name, "chosen": inner, "members": encode(model.members)}
     description: dict[str, Any] = encode(model, getattr(model, "seed_", None))
     if isinstance(model, Detector) and model._run is not None:
-        _banks.write_arrays(model._run.layout.arrays, writer)
+        _banks.write_state(model._run.layout.snapshot(), writer)
         description["fitted"] = {}
     elif isinstance(model, OnlineClassifier) and hasattr(model, "_machine"):
         with model._machine.lock:
@@ -64,9 +64,9 @@ def read_model(description: dict[str, Any], reader: Reader) -> Any:
         return model
     if isinstance(model, Detector):
         model._run = Run(model._rule())
-        _banks.read_arrays(model._run.layout, reader)
+        _banks.read_state(model._run.layout, reader)
         return model
-    model.n_features_in_ = check_int("n_features", fitted["n_features"], 1, 2**30)
+    model.n_features_in_ = check_int("n_features", fitted["n_features"], 0, 2**30)
     if fitted["feature_names"] is not None:
         model.feature_names_in_ = np.array([str(name) for name in fitted["feature_names"]], object)
         require(len(model.feature_names_in_) == model.n_features_in_, "the list of features")
@@ -91,42 +91,34 @@ def _read_labels(stored: list[Any]) -> Codebook:
 
 def _write_online(model: OnlineClassifier, writer: Writer) -> dict[str, Any]:
     machine = model._machine
-    _banks.write_arrays(machine.layout.arrays, writer)
     writer.array("drifts", machine.drifts)
-    return {
+    return _banks.write_state(machine.snapshot(), writer) | {
         "started_as": encode(machine.blueprint, model.seed_),
         "seed": model.seed_,
-        "capacities": machine.layout.capacities,
         "labels": encode(list(model._book)[: machine.n_seen]),
         "declared_labels": encode(model._declared),
-        "keys": encode(model._keys),
     }
 
 
 def _read_online(model: OnlineClassifier, fitted: dict[str, Any], reader: Reader) -> None:
-    blueprint, capacities = (
-        decode(fitted["started_as"]),
-        _banks.read_capacities(fitted["capacities"]),
-    )
+    blueprint = decode(fitted["started_as"])
     require(type(blueprint) is type(model), "the model's class")
+    schema = read_schema(replace(blueprint._new_schema(), is_streamed=True), fitted)
+    capacities = _banks.read_capacities(fitted["capacities"])
+    layout = allocate(blueprint, schema, capacities, _banks.bounded_by(reader))[0]
     drifts = reader.array("drifts", np.float64, (None, 3))
-    n_columns = model.n_features_in_ + math.prod(blueprint._lags())
-    blueprint._build(_banks.BoundedLayout(1, n_columns, capacities, reader))
-    machine = Machine(blueprint, model.n_features_in_, capacities, drifts=drifts)
-    _banks.read_arrays(machine.layout, reader)
-    model._book, model._keys = _read_labels(fitted["labels"]), decode(fitted["keys"])
+    machine = Machine(blueprint, schema, _banks.read_state(layout, reader), drifts)
+    model._book = _read_labels(fitted["labels"])
     require(len(model._book) == machine.n_seen, "the list of labels")
     require(len(model._book) <= (machine.stream.lag_width or machine.n_seen), "the list of labels")
-    require(model._keys is None or len(model._keys) == machine.n_inputs, "the list of keys")
     model._machine, model.seed_ = machine, check_int("seed", fitted["seed"], 0)
-    model._features = _read_features(blueprint, fitted)
     model._declared = list(decode(fitted["declared_labels"]))
 
 
 def _write_batch(model: Any, writer: Writer) -> dict[str, Any]:
     fitted = {"labels": encode(list(model.classes_))}
     if not isinstance(model, BatchEnsemble):
-        return fitted | _banks.write_members(model._member, model.n_features_in_, writer)
+        return fitted | _banks.write_members(model._member, writer)
     fitted |= {"member": encode(model.estimator_), "seed": model.seed_}
     fitted["stop_reason"] = getattr(model, "stop_reason_", None)
     fitted["arrays"] = [name for name in _MEMBER_ARRAYS if hasattr(model, name)]
@@ -135,7 +127,7 @@ def _write_batch(model: Any, writer: Writer) -> dict[str, Any]:
     members: Any = model._members
     if isinstance(members, ForeignMembers):
         return fitted | _write_nested(members, writer)
-    return fitted | _banks.write_members(members, model.n_features_in_, writer)
+    return fitted | _banks.write_members(members, writer)
 
 
 def _write_nested(members: ForeignMembers, writer: Writer) -> dict[str, Any]:

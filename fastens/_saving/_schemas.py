@@ -21,7 +21,6 @@ def write_schema(schema: Schema) -> dict[str, Any]:
         "names": None if schema.names is None else encode(list(schema.names)),
         "n_first": schema.n_first,
         "empty": sorted(schema.empty),
-        "declared": sorted(schema.declared),
         "owners": schema.owners.tolist(),
         "categories": [
             {"bucket": value.hashed} if type(value) is Bucket else encode(value)
@@ -50,7 +49,6 @@ def read_schema(blank: Schema, fitted: Mapping[str, Any]) -> Schema:
         n_columns=n_columns,
         n_first=check_int("n_first", stored["n_first"], 0, n_columns),
         books=books,
-        declared=frozenset(columns("declared")),
         empty=frozenset(columns("empty")).difference(books),
         owners=np.array(owners, np.int32),
     )

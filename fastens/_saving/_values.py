@@ -1,40 +1,29 @@
-"""Parameters and labels as JSON. Only the classes named here can be made from a file."""
+"""Parameters and labels as JSON. Only the classes of the catalog can be made from a file."""
 
 from __future__ import annotations
 
 import datetime as dt
 import math
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fastens._engine import catalog
 from fastens._saving._archive import DamageError
-
-_HOMES = {
-    "learners": "CategoricalNB DecisionStump DecisionTree GaussianNB HoeffdingTree LinearSVM MLP "
-    "Perceptron RandomLinear",
-    "ensembles": "AdaBoost AnyBoost Bagging DivBoost",
-    "online": "ADOB AceBoost AdaptiveDivBoost BOLE DDD DWM DiverseBagging OnlineAdaBoost "
-    "OnlineBagging OnlineDivBoost ResetOnDrift WithPreviousLabel",
-    "drift": "ADWIN DDM EDDM Scheduled",
-    "pruning": "PrunedEnsemble",
-}
-CLASSES = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 
 def class_named(name: str) -> Any:
     """Return one of fastens's estimators or detectors."""
-    if name not in CLASSES:
+    if name not in catalog.classes():
         raise DamageError(f"it holds a {name!r}, which this fastens does not have")
-    return getattr(import_module(f"fastens.{CLASSES[name]}"), name)
+    return catalog.classes()[name]
 
 
 def name_of(model: Any) -> str:
     """Return the name of a model's class, if it can be saved."""
     name = type(model).__name__
-    if name not in CLASSES or type(model) is not class_named(name):
+    if type(model) is not catalog.classes().get(name):
         raise TypeError(
             f"cannot save a {name}: only fastens's own estimators, with its own learners as "
             "members, can be saved without pickle"

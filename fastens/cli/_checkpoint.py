@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from fastens._engine.online import OnlineClassifier
 from fastens._saving import load_with, save_with
+from fastens.cli._coded_columns import CodedColumns
 from fastens.cli._columns import Columns
 from fastens.drift import Scheduled
 from fastens.studies._models import check_models, learner_for, make_detector, make_model
@@ -76,14 +77,12 @@ def read_checkpoint(path: Path) -> Checkpoint:
         )
     try:
         stream = document["stream"]
-        recipe, columns = Recipe(**stream["options"]), Columns(**stream["columns"])
+        kind = CodedColumns if "features" in stream["columns"] else Columns
+        recipe, columns = Recipe(**stream["options"]), kind(**stream["columns"])
         check_models([recipe.model])
-        books = [*columns.categories.values(), *columns.first_categories.values()]
-        texts = [columns.label, *columns.features, *(text for book in books for text in book)]
-        texts.append(learner_for(recipe.model, recipe.learner))
-        is_sound = all(isinstance(text, str) for text in texts)
-        is_sound &= {*columns.empty} <= {*columns.features}
-        if isinstance(model, OnlineClassifier) and is_sound:
+        texts = [columns.label, learner_for(recipe.model, recipe.learner)]
+        is_fitted = isinstance(model, OnlineClassifier) and hasattr(model, "_machine")
+        if is_fitted and all(isinstance(text, str) for text in texts):
             return Checkpoint(model, recipe, columns)
     except (AttributeError, LookupError, TypeError, ValueError):
         pass

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from fastens._core.indicators import Indicators
 from fastens._core.progress import ProgressBar
+from fastens._core.schema import Schema
 from fastens.cli._columns import Columns
 from fastens.cli._info import describe
 from fastens.cli._output import note
@@ -19,7 +20,7 @@ from fastens.datasets._sample import Chunk
 class Feed:
     """A data set to pass over once or, if `is_repeated`, several times.
 
-    Given the `columns` of an earlier file, it is read as that was.
+    Given the `columns` and the `schema` of a saved model, it must fit those.
     """
 
     def __init__(
@@ -28,35 +29,33 @@ class Feed:
         label: str | None,
         stack: ExitStack,
         is_repeated: bool,
-        columns: Columns | None = None,
+        columns: Columns | None,
+        schema: Schema,
     ) -> None:
         if label is None and columns is not None:
             label = columns.label
-        self._data, self._label = data, label
+        self._data, self._label, self._schema = data, label, schema
         self.chunks = read_chunks(data, label=label)
         stack.callback(self.chunks.close)
         head = list(islice(self.chunks, 2))
         self.n_first_rows = sum(len(y) for _, y in head)
         self._first_pass: Iterator[Chunk] | None = chain(head, self.chunks)
+        if columns is not None:
+            columns.check(schema, self.chunks, *head[0])
         self.columns = columns or Columns.of(self.chunks, head[0][1])
-        self.columns.check(self.chunks, head[0][1])
-        self._indicators = Indicators(self.columns.features, self.columns.first_categories)
-        self._was_spread = False
         self._n_rows: int | None = None
         is_pipe = data == "-" or (Path(data).exists() and not Path(data).is_file())
         self._spool = None
         if is_pipe and is_repeated:
             self._spool = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
 
-    def rows(self, title: str, *, as_codes: bool = False) -> Iterator[Chunk]:
-        """Pass over all the rows, with categories as indicators unless `as_codes`."""
-        self._was_spread |= not as_codes
+    def rows(self, title: str) -> Iterator[tuple[Any, Any]]:
+        """Pass over all the rows."""
         done = 0
         with ProgressBar(title, self._n_rows) as progress:
             for X, y in self._pass():
                 progress.update(done)
-                X = self.columns.align(self.chunks, X)
-                yield X if as_codes else self._indicators(X), y
+                yield self.columns.rows(self.chunks, X, self._schema), y
                 done += len(y)
         self._n_rows = done
 
@@ -81,7 +80,4 @@ class Feed:
 
     def describe(self) -> list[str]:
         """Return sentences on what was read."""
-        more = self._indicators.notes.copy() if self._was_spread else []
-        if self._was_spread and self.columns.categories != self.columns.first_categories:
-            more.append("Categories that came only after the first rows got no 0/1 column.")
-        return [*describe(self.chunks, self.chunks.classes), *more]
+        return describe(self.chunks, self.chunks.classes)

@@ -1,9 +1,12 @@
 """Arguments and options that commands share."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from fastens._engine.catalog import model_names, named
 
 Data = Annotated[
     str,
@@ -45,16 +48,15 @@ ReportFolder = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A new folder for a report, tables and figures.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Models = Annotated[
-    str,
-    typer.Option(
-        metavar="A,B",
-        help="online-divboost, adaptive-divboost, online-bagging, online-adaboost, "
-        "diverse-bagging, dwm, aceboost, adob, bole, ddd, ddd-divboost, keep, replace, "
-        "reset-on-drift or single.",
-    ),
-]
-_LEARNERS = "mlp, naive-bayes, categorical-bayes, perceptron, linear-svm or hoeffding-tree."
+
+
+def _either(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} or {last}."
+
+
+Models = Annotated[str, typer.Option(metavar="A,B", help=_either(model_names()))]
+DETECTORS, _LEARNERS = _either(named("drift")), _either(named("learners"))
 Learner = Annotated[str, typer.Option(metavar="NAME", help=_LEARNERS)]
 AnyLearner = Annotated[
     str | None,

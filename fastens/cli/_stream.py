@@ -24,7 +24,7 @@ def stream(
     members: options.Members = None,
     detector: Annotated[
         str | None,
-        typer.Option(metavar="NAME", show_default="the model's own", help="ddm, eddm or adwin."),
+        typer.Option(metavar="NAME", show_default="the model's own", help=options.DETECTORS),
     ] = None,
     alarm_every: Annotated[
         int | None,
@@ -61,6 +61,7 @@ def stream(
     if out is not None:
         check_new_folder(out)
 
+    from fastens._core.schema import Schema
     from fastens.cli._checkpoint import Checkpoint, Recipe, check_destination, read_checkpoint
     from fastens.cli._feed import Feed
     from fastens.datasets._reading.source import counted
@@ -85,18 +86,16 @@ def stream(
         models, learner = {recipe.model: resumed}, recipe.learner
     counts_classes = previous_label and resume is None
     with ExitStack() as stack, announcing_compilation():
-        feed = Feed(data, label, stack, counts_classes or len(models) > 1, columns)
+        schema = Schema() if resume is None else resumed._schema
+        feed = Feed(data, label, stack, counts_classes or len(models) > 1, columns, schema)
         if counts_classes:
-            size = max(
-                2, len({c for _, y in feed.rows("classes", as_codes=True) for c in y.tolist()})
-            )
+            size = max(2, len({c for _, y in feed.rows("classes") for c in y.tolist()}))
             models = {name: WithPreviousLabel(m, max_classes=size) for name, m in models.items()}
         window = window or min(1000, math.ceil(feed.n_first_rows / 20))
         runs = {}
         for name, built in models.items():
-            rows = feed.rows(name, as_codes=learner_for(name, learner) == "categorical-bayes")
             runs[name] = prequential(
-                built, rows, window=window, delay=delay, keep_predictions=False
+                built, feed.rows(name), window=window, delay=delay, keep_predictions=False
             )
     if save is not None:
         Checkpoint(models[recipe.model], recipe, feed.columns).write(save)

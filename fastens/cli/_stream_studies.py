@@ -155,7 +155,7 @@ def detection(
     model: options.Models = "adaptive-divboost,keep,replace,dwm",
     overlaps: Annotated[str | None, _several(_OVERLAPS, "0")] = None,
     severities: Annotated[str | None, _several(_SEVERITIES, "6")] = None,
-    detector: Annotated[str, typer.Option(metavar="NAME", help="ddm, eddm or adwin.")] = "ddm",
+    detector: Annotated[str, typer.Option(metavar="NAME", help=options.DETECTORS)] = "ddm",
     learner: options.Learner = "mlp",
     members: options.Members = None,
     before: Annotated[int | None, _count("Rows before the change.", "up to 100")] = None,

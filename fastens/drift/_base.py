@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 
+from fastens._core.checks import refuse_class
 from fastens_kernels.arrays import Array, Floats
 from fastens_kernels.drift import detectors as kernels
 from fastens_kernels.drift.detectors import Rule
@@ -105,6 +106,7 @@ class Traceable(Detector):
 
 def rule_of(detector: Any) -> Rule:
     """Return the checked parameters of one of these detectors."""
+    refuse_class("detector", detector)
     if not isinstance(detector, Detector):
         raise TypeError(f"detector must be a DDM, EDDM, ADWIN or Scheduled, got {detector!r}")
     return detector._rule()

@@ -32,6 +32,8 @@ class DDM(Traceable):
     ([40], [])
     """
 
+    _name = "ddm"
+
     def __init__(
         self,
         *,
@@ -69,6 +71,8 @@ class EDDM(Traceable):
         As shares of the highest mean gap between errors, plus two standard deviations.
     """
 
+    _name = "eddm"
+
     def __init__(
         self, *, min_errors: int = 30, warning_threshold: float = 0.95, drift_threshold: float = 0.9
     ) -> None:
@@ -94,6 +98,8 @@ class ADWIN(Detector):
     delta : float
         The confidence of each test: smaller gives fewer and later alarms.
     """
+
+    _name = "adwin"
 
     def __init__(self, *, delta: float = 0.002) -> None:
         self.delta = delta

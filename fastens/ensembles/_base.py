@@ -17,7 +17,6 @@ from fastens._core.threads import split
 from fastens._engine.base import BatchLearner, Classifier
 from fastens._engine.inputs import Training
 from fastens.ensembles._foreign import ForeignMembers
-from fastens.learners._hoeffding import HoeffdingTree
 from fastens_kernels.arrays import Floats
 from fastens_kernels.batch.voting import add_votes
 
@@ -27,8 +26,7 @@ _VOTES_AT_A_TIME = 1 << 21
 
 def is_compiled(estimator: Any) -> bool:
     """Tell one of our learners from any other classifier, a subclass with its own fit included."""
-    own_fits = (BatchLearner.fit, HoeffdingTree.fit)
-    return isinstance(estimator, BatchLearner) and type(estimator).fit in own_fits
+    return isinstance(estimator, BatchLearner) and type(estimator).fit is BatchLearner.fit
 
 
 class BatchEnsemble(Classifier):

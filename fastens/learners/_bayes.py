@@ -4,7 +4,7 @@ from typing import Any
 
 from fastens._core.checks import check_float
 from fastens._core.schema import Schema
-from fastens._engine.online import IncrementalLearner
+from fastens._engine.incremental import IncrementalLearner
 from fastens_kernels.learners.naive_bayes import make_categorical_bayes, make_gaussian_bayes
 from fastens_kernels.online.layout import Layout
 
@@ -30,6 +30,8 @@ class GaussianNB(IncrementalLearner):
     'b'
     """
 
+    _name = "naive-bayes"
+
     def __init__(self, *, var_smoothing: float = 1e-9) -> None:
         self.var_smoothing = var_smoothing
 
@@ -52,6 +54,8 @@ class CategoricalNB(IncrementalLearner):
     alpha : float
         The pseudo-count that each category has in each class.
     """
+
+    _name = "categorical-bayes"
 
     def __init__(self, *, alpha: float = 1.0) -> None:
         self.alpha = alpha

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastens._core.checks import check_bool, check_float, check_int
-from fastens._engine.online import IncrementalLearner
+from fastens._engine.incremental import IncrementalLearner
 from fastens_kernels.learners.linear import make_linears
 from fastens_kernels.learners.mlp import make_networks
 from fastens_kernels.online.layout import Layout
@@ -43,6 +43,8 @@ class Perceptron(_GradientLearner):
         The seed. In an ensemble, the ensemble's seed is used.
     """
 
+    _name = "perceptron"
+
     def __init__(
         self,
         *,
@@ -76,6 +78,8 @@ class MLP(_GradientLearner):
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
     """
+
+    _name = "mlp"
 
     def __init__(
         self,
@@ -114,6 +118,8 @@ class LinearSVM(_GradientLearner):
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
     """
+
+    _name = "linear-svm"
 
     def __init__(
         self,

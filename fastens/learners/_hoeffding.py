@@ -1,21 +1,19 @@
 """The Hoeffding tree."""
 
-from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_float, check_int
+from fastens._core.schema import Schema
+from fastens._engine.incremental import IncrementalLearner
 from fastens._engine.inputs import Training
 from fastens._engine.members import Members
-from fastens._engine.online import IncrementalLearner
 from fastens._engine.streamed import StreamedMembers
 from fastens_kernels.arrays import Array
-from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.learners.hoeffding import Growth, make_hoeffding_trees
-from fastens_kernels.online.layout import Layout
+from fastens_kernels.online.layout import Layout, State
 
 
 class HoeffdingTree(IncrementalLearner):
@@ -38,6 +36,8 @@ class HoeffdingTree(IncrementalLearner):
         48 x n_classes x n_features bytes.
     """
 
+    _name = "hoeffding-tree"
+
     def __init__(
         self,
         *,
@@ -51,13 +51,8 @@ class HoeffdingTree(IncrementalLearner):
         self.tie_threshold = tie_threshold
         self.max_leaves = max_leaves
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:  # type: ignore[override]
-        """Forget everything, then learn the rows once, in order.
-
-        There is no ``sample_weight``: one heavy row does not grow the tree that its repeats would.
-        fastens's ensembles do weight their trees' rows.
-        """
-        return super().fit(X, y)
+    def _new_schema(self) -> Schema:
+        return Schema(max_categories=1_000)  # every leaf counts every category
 
     def _growth(self) -> Growth:
         return Growth(
@@ -84,7 +79,7 @@ class HoeffdingTree(IncrementalLearner):
 
 
 class _BatchTrees(StreamedMembers):
-    """A batch fit cannot pause to grow, so it gets all the leaves it could use, and is trimmed."""
+    """A batch fit cannot pause within a tree, so its table has room for all it could grow."""
 
     def __init__(self, learner: HoeffdingTree) -> None:
         super().__init__(learner, n_epochs=0, standardize=False)
@@ -96,23 +91,14 @@ class _BatchTrees(StreamedMembers):
         self.n_draws = n_draws
         return super().bag(data, n_members, n_draws, n_features)
 
-    def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
-        sample = super()._allocate(data, n_members, repeats)
+    def _capacities(self, data: Training) -> dict[str, int]:
         attempts = (self.n_draws or data.weights.sum()) / self.growth.grace_period
-        self._make_room(1 + min(int(attempts), len(data.y)))
-        return sample
+        return super()._capacities(data) | self._room(1 + min(int(attempts), len(data.y)))
 
-    def _keep(self, indices: Sequence[int]) -> None:
-        self._make_room(int(self.arrays["n_leaves"].max()))
-        trimmed = Layout(1, self.n_features, self.capacities)
-        self.learner._build(trimmed)
-        self.arrays = self.arrays | {
-            name: self.arrays[name][:, *map(slice, array.shape[1:])]
-            for name, array in trimmed.arrays.items()
-        }
-        super()._keep(indices)
+    def _trimmed(self, state: State) -> State:
+        room = self._room(int(state.arrays["n_leaves"].max()))
+        return state._replace(capacities=state.capacities | room)
 
-    def _make_room(self, n_leaves: int) -> None:
-        # With a leaf to spare, `partial_fit` can go on: a tree asks for more as it takes the last.
-        leaves = min(n_leaves + 1, self.growth.max_leaves)
-        self.capacities = self.capacities | {"leaves": leaves}
+    def _room(self, n_leaves: int) -> dict[str, int]:
+        # With a leaf to spare, the table is never full, and `partial_fit` can go on.
+        return {"leaves": min(n_leaves + 1, self.growth.max_leaves)}

@@ -1,40 +1,22 @@
-"""Ensembles that learn from a stream and follow its drift, and their test-then-train evaluation."""
+"""Ensembles that learn from a stream and follow its drift, and their test-then-train evaluation.
 
-from typing import TYPE_CHECKING
+The catalog finds the models. Type checkers read ``__init__.pyi``, which is written from it.
+"""
 
-from fastens.online._aceboost import AceBoost
-from fastens.online._adapting import DWM, AdaptiveDivBoost, DiverseBagging, ResetOnDrift
-from fastens.online._adob import ADOB, BOLE
-from fastens.online._ddd import DDD
-from fastens.online._ensembles import OnlineAdaBoost, OnlineBagging, OnlineDivBoost
+from fastens._engine import catalog as _catalog
 from fastens.online._prequential import PrequentialResult, prequential
 from fastens.online._previous import WithPreviousLabel
 
-__all__ = [
-    "ADOB",
-    "BOLE",
-    "DDD",
-    "DWM",
-    "AceBoost",
-    "AdaptiveDivBoost",
-    "DiverseBagging",
-    "OnlineAdaBoost",
-    "OnlineBagging",
-    "OnlineDivBoost",
-    "PrequentialResult",
-    "ResetOnDrift",
-    "WithPreviousLabel",
-    "prequential",
-]
+_MODELS = {entry.class_name: entry.load() for entry in _catalog.named("online").values()}
+globals().update(_MODELS)
 
-# The adapter is not in `__all__`, so that ``import *`` works without river.
-if TYPE_CHECKING:
-    from fastens.online._river import RiverClassifier as RiverClassifier
-else:
+__all__ = ["PrequentialResult", "WithPreviousLabel", "prequential", *sorted(_MODELS)]  # noqa: PLE0604
 
-    def __getattr__(name):
-        if name != "RiverClassifier":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from fastens.online._river import RiverClassifier
 
-        return RiverClassifier
+def __getattr__(name: str) -> object:
+    # The adapter is not in `__all__`, so that ``import *`` works without river.
+    if name != "RiverClassifier":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from fastens.online._river import RiverClassifier
+
+    return RiverClassifier

@@ -44,6 +44,8 @@ class AceBoost(Ensemble, DetectorDriven):
         The seed.
     """
 
+    _name = "aceboost"
+
     def __init__(
         self,
         estimator: Any = None,
@@ -77,7 +79,9 @@ class AceBoost(Ensemble, DetectorDriven):
         target = check_setting("target_margin", self.target_margin)
         return make_aceboosts(
             layout,
-            build_divboost(self, layout.nested("ensembles", 2), target, size / (size - 1)),
+            build_divboost(
+                self, layout.nested("ensembles", 2, copies=True), target, size / (size - 1)
+            ),
             rule,
             check_setting("diverse_margin", self.diverse_margin),
             check_float("replay_weight", self.replay_weight, 0, 1e6),

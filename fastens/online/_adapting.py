@@ -3,7 +3,8 @@
 from typing import Any
 
 from fastens._core.checks import check_bool, check_float, check_int
-from fastens._engine.online import IncrementalLearner, OnlineClassifier
+from fastens._engine.incremental import IncrementalLearner
+from fastens._engine.online import OnlineClassifier
 from fastens.learners import GaussianNB
 from fastens.online._base import MAX_MEMBERS, DetectorDriven, Ensemble, Wrapper
 from fastens.online._ensembles import build_bagging, build_divboost, check_setting
@@ -30,6 +31,8 @@ class ResetOnDrift(Wrapper, DetectorDriven):
     random_state : int, Generator or None
         The seed; by default the estimator's.
     """
+
+    _name = "reset-on-drift"
 
     def __init__(
         self,
@@ -80,6 +83,8 @@ class DWM(Ensemble):
     random_state : int, Generator or None
         The seed.
     """
+
+    _name = "dwm"
 
     def __init__(
         self,
@@ -143,6 +148,8 @@ class DiverseBagging(Ensemble, DetectorDriven):
         The seed.
     """
 
+    _name = "diverse-bagging"
+
     def __init__(
         self,
         estimator: Any = None,
@@ -194,6 +201,8 @@ class AdaptiveDivBoost(Ensemble, DetectorDriven):
         The seed.
     """
 
+    _name = "adaptive-divboost"
+
     def __init__(
         self,
         estimator: Any = None,
@@ -216,5 +225,5 @@ class AdaptiveDivBoost(Ensemble, DetectorDriven):
     def _build(self, layout: Layout) -> Any:
         target = check_setting("target_margin", self.target_margin)
         diverse = check_setting("diverse_margin", self.diverse_margin)
-        pair = build_divboost(self, layout.nested("ensembles", 2), target)
+        pair = build_divboost(self, layout.nested("ensembles", 2, copies=True), target)
         return make_adaptives(layout, pair, self._rule(), diverse)

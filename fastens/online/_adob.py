@@ -51,6 +51,7 @@ class ADOB(_OrderedBoost):
         The seed.
     """
 
+    _name = "adob"
     _skips = False
 
     def _default(self) -> OnlineClassifier:
@@ -75,6 +76,7 @@ class BOLE(_OrderedBoost):
         The seed.
     """
 
+    _name = "bole"
     _skips = True
 
     def _default(self) -> OnlineClassifier:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from fastens._core.checks import check_choice, check_int
+from fastens._core.checks import check_choice, check_int, refuse_class
 from fastens._core.schema import Schema
 from fastens._engine.machine import every_row
 from fastens._engine.online import OnlineClassifier
@@ -33,6 +33,7 @@ class Composite(OnlineClassifier):
 
     def _inner(self) -> OnlineClassifier:
         inner = self._default() if self.estimator is None else self.estimator
+        refuse_class("estimator", inner)
         if not isinstance(inner, OnlineClassifier):
             raise TypeError(
                 f"estimator must be one of fastens's online models, such as MLP() or GaussianNB(); "
@@ -63,7 +64,7 @@ class Composite(OnlineClassifier):
         """The weights with which the members of `predict_members` vote now."""
         check_is_fitted(self)
         with self._machine.lock:
-            any_row = every_row(np.zeros((1, self._machine.n_inputs)), None, PREDICT)
+            any_row = every_row(np.full((1, self._schema.n_columns), np.nan), None, PREDICT)
             report = self._machine.play(any_row, members=True)
         weights: Floats = report.weights[0, report.votes[0] >= 0]
         return weights

@@ -43,6 +43,8 @@ class DDD(Ensemble, DetectorDriven):
         The seed.
     """
 
+    _name = "ddd"
+
     def __init__(
         self,
         estimator: Any = None,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastens._core.checks import check_float
+from fastens._core.checks import check_float, resolve_jobs
 from fastens.online._base import Ensemble
 from fastens_kernels.online.bagging import make_baggings
 from fastens_kernels.online.boosting import make_adaboosts
@@ -45,7 +45,12 @@ class OnlineBagging(Ensemble):
         Add up the members' classes, or their probabilities.
     random_state : int, Generator or None
         The seed.
+    n_jobs : int, optional
+        The threads that share the members, or -1 for every core. No result depends on it. It pays
+        for members as costly as trees, on many rows at a time, and not inside `ResetOnDrift`.
     """
+
+    _name = "online-bagging"
 
     def __init__(
         self,
@@ -55,12 +60,17 @@ class OnlineBagging(Ensemble):
         rate: float = 1.0,
         voting: str = "hard",
         random_state: Any = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
         self.rate = rate
         self.voting = voting
         self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _n_threads(self) -> int:
+        return resolve_jobs(self.n_jobs)
 
     def _build(self, layout: Layout) -> Any:
         return build_bagging(self, layout, check_setting("rate", self.rate))
@@ -83,6 +93,8 @@ class OnlineAdaBoost(Ensemble):
     random_state : int, Generator or None
         The seed.
     """
+
+    _name = "online-adaboost"
 
     def __init__(
         self,
@@ -122,6 +134,8 @@ class OnlineDivBoost(Ensemble):
     random_state : int, Generator or None
         The seed.
     """
+
+    _name = "online-divboost"
 
     def __init__(
         self,

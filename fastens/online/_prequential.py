@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens._core.checks import check_bool, check_int
+from fastens._core.checks import check_bool, check_int, refuse_class
 from fastens._core.labels import class_array
+from fastens._core.schema import Schema
 from fastens._core.threads import split
 from fastens._engine.inputs import read_labels
 from fastens._engine.machine import every_row
-from fastens._engine.online import OnlineClassifier
+from fastens._engine.online import OnlineClassifier, Rows
 from fastens.online._scoring import Scores
 from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.online.stream import LEARN, PREDICT, Script
@@ -71,13 +72,14 @@ class PrequentialResult:
 
 def prequential(
     model: Any,
-    X: ArrayLike | Iterable[tuple[ArrayLike, ArrayLike]],
+    X: Any,
     y: ArrayLike | None = None,
     *,
     window: int = 1000,
     delay: int = 0,
     holdout: tuple[ArrayLike, ArrayLike] | None = None,
     keep_predictions: bool = True,
+    sample_weight: ArrayLike | None = None,
 ) -> PrequentialResult:
     """Predict each row of a stream, and then learn it. The model is trained in place.
 
@@ -87,7 +89,8 @@ def prequential(
         Any of `fastens.online`'s models or `fastens.learners`' incremental learners. One that has
         learned before goes on from there.
     X : array-like of shape (n_samples, n_features), or iterable of (X, y)
-        The rows; or, without `y`, chunks of the stream. Their sizes make no difference.
+        The rows, as an array, a table or a list of dicts; or, without `y`, chunks of the stream,
+        each (X, y) or (X, y, sample_weight). Their sizes make no difference.
     y : array-like of shape (n_samples,), optional
         The labels.
     window : int
@@ -99,6 +102,9 @@ def prequential(
         Rows on which the model is also tested at the end of each window.
     keep_predictions : bool
         If False, memory does not grow with a stream of chunks, but for the curve.
+    sample_weight : array-like of shape (n_samples,), optional
+        How many rows each one counts as, both in learning and in every score. A row of weight 0 is
+        predicted, and otherwise leaves no trace.
 
     Returns
     -------
@@ -111,32 +117,35 @@ def prequential(
     >>> run.predictions.tolist(), run.accuracy
     ([None, 'a', 'a', 'b'], 0.5)
     """
+    refuse_class("model", model)
     if not isinstance(model, OnlineClassifier):
         raise TypeError(f"model must be one of fastens's online models, got {model!r}")
     window, delay = check_int("window", window, 1), check_int("delay", delay, 0)
     run = _Run(model, window, delay, holdout, check_bool("keep_predictions", keep_predictions))
     try:
-        for chunk in _chunks(X, y):
-            with model._learning(*chunk, settle=False) as (rows, codes):
+        for chunk in _chunks(X, y, sample_weight):
+            with model._learning(*chunk, settle=False) as rows:
                 run.read_holdout()  # a bad one is refused before anything is learned
-                for start, stop in split(len(rows), _ROWS_AT_A_TIME):
-                    run.feed(rows[start:stop], codes[start:stop])
+                for start, stop in split(len(rows.y), _ROWS_AT_A_TIME):
+                    run.feed(rows.take(slice(start, stop)))
         return run.finish()
     finally:
         model._settle()
 
 
-def _chunks(X: Any, y: Any) -> Iterator[tuple[Any, Any]]:
+def _chunks(X: Any, y: Any, sample_weight: Any) -> Iterator[tuple[Any, ...]]:
     if y is not None:
-        yield X, y
+        yield X, y, sample_weight
         return
     if hasattr(X, "shape") or not isinstance(X, Iterable):
         raise TypeError("give y as well as X, or an iterable of (X, y) chunks alone")
+    if sample_weight is not None:
+        raise TypeError("give the weights of chunks in each, as (X, y, sample_weight)")
     for chunk in X:
-        if not isinstance(chunk, tuple | list) or len(chunk) != 2 or np.ndim(chunk[1]) == 0:
+        if not isinstance(chunk, tuple | list) or len(chunk) not in (2, 3) or not np.ndim(chunk[1]):
             raise TypeError("each chunk must be a pair (X, y) of rows and their labels")
         if len(chunk[1]) or not isinstance(chunk[0], Sized) or len(chunk[0]):
-            yield chunk[0], chunk[1]
+            yield tuple(chunk)
 
 
 class _Run:
@@ -146,60 +155,57 @@ class _Run:
         self.model, self.window, self.delay, self.holdout = model, window, delay, holdout
         if holdout is not None and not (isinstance(holdout, tuple | list) and len(holdout) == 2):
             raise TypeError("holdout must be a pair (X, y)")
-        self.known: tuple[int, int] | None = None  # when the hold-out set was last coded
+        self.known: tuple[Schema, int] | None = None  # when the hold-out set was last coded
         self.scores, self.holdout_accuracy = Scores(window, delay), list[float]()
-        self.waiting: tuple[Floats, Codes] | None = None
+        self.waiting: Rows | None = None
         self.predictions: list[Codes] | None = [] if keep else None
         self.drifts: list[Floats] = []
         self.start = model._machine.time if hasattr(model, "_machine") else 0
 
-    def feed(self, X: Floats, y: Codes) -> None:
+    def feed(self, rows: Rows) -> None:
         """Test and train on some rows, pausing for the hold-out set at the end of each window."""
-        while self.holdout is not None and len(y) >= (
+        while self.holdout is not None and len(rows.y) >= (
             rest := self.window - self.scores.n_rows % self.window
         ):
-            self._play(X[:rest], y[:rest])
+            self._play(rows.take(slice(rest)))
             self._test_holdout()
-            X, y = X[rest:], y[rest:]
-        if len(y):
-            self._play(X, y)
+            rows = rows.take(slice(rest, None))
+        if len(rows.y):
+            self._play(rows)
 
-    def _play(self, X: Floats, y: Codes) -> None:
-        script, tests = self._script(X, y)
-        report = self.model._machine.play(script, margins=True)
-        predictions = report.predictions[tests]
-        self.scores.add(y, predictions, report.margins[:, tests])
-        self.drifts.append(report.alarms[:, 1])
+    def _play(self, rows: Rows) -> None:
+        script, tests = self._script(rows)
+        outputs = self.model._play(script, margins=True)
+        predictions = outputs.predictions[tests]
+        self.scores.add(rows.y, rows.weights, predictions, outputs.margins[:, tests])
+        self.drifts.append(outputs.alarms[:, 1])
         if self.predictions is not None:
             self.predictions.append(predictions)
 
-    def _script(self, X: Floats, y: Codes) -> tuple[Script, Any]:
+    def _script(self, rows: Rows) -> tuple[Script, Any]:
         """Return the events of these rows, and which of them are predictions."""
         if not self.delay:
-            return every_row(X, y, PREDICT | LEARN), slice(None)
-        n_new = len(y)
-        if self.waiting is not None:
-            X, y = np.concatenate([self.waiting[0], X]), np.concatenate([self.waiting[1], y])
-        new = np.arange(len(y) - n_new, len(y))
-        rows = np.column_stack([new, new - self.delay]).ravel()
-        actions = np.tile(np.array([PREDICT, LEARN], np.uint8), n_new)[rows >= 0]
-        self.waiting = X[-self.delay :].copy(), y[-self.delay :].copy()
-        return Script(X, y, rows[rows >= 0], actions), actions == PREDICT
+            return rows.script(PREDICT | LEARN), slice(None)
+        n_new = len(rows.y)
+        rows = rows if self.waiting is None else _joined(self.waiting, rows)
+        new = np.arange(len(rows.y) - n_new, len(rows.y))
+        order = np.column_stack([new, new - self.delay]).ravel()
+        actions = np.tile(np.array([PREDICT, LEARN], np.uint8), n_new)[order >= 0]
+        self.waiting = Rows._make(part.copy() for part in rows.take(slice(-self.delay, None)))
+        return Script(*rows, order[order >= 0], actions), actions == PREDICT
 
     def read_holdout(self) -> None:
-        """Code the hold-out set, unless the model's categories and classes are as they were."""
+        """Code the hold-out set, unless the model's schema and classes are as they were."""
         model = self.model
-        known = (sum(map(len, model._features.categories)), len(model._book))
+        known = (model._schema, len(model._book))
         if self.holdout is None or known == self.known:
             return
-        X = model._in_order(self.holdout[0])
-        rows = model._features.read(X, learn=False)[0]
-        model._check_columns(X)
+        rows = model._encode(self.holdout[0])
         self.holdout_codes = read_labels(self.holdout[1], len(rows), model._book)[0]
         self.holdout_script, self.known = every_row(rows, None, PREDICT), known
 
     def _test_holdout(self) -> None:
-        predicted = self.model._machine.play(self.holdout_script).predictions
+        predicted = self.model._play(self.holdout_script).predictions
         self.holdout_accuracy.append(float(np.mean(predicted == self.holdout_codes)))
 
     def finish(self) -> PrequentialResult:
@@ -209,15 +215,20 @@ class _Run:
             if self.holdout is not None and self.scores.n_rows % self.window:
                 self._test_holdout()
             if self.waiting is not None:
-                report = self.model._machine.play(every_row(*self.waiting, LEARN))
-                self.drifts.append(report.alarms[:, 1])
-        curve, predictions = self.scores.curve(), None
+                self.drifts.append(self.model._play(self.waiting.script(LEARN)).alarms[:, 1])
+        totals, curve, predictions = self.scores.totals(), self.scores.curve(), None
         if self.holdout is not None:
             curve["holdout_accuracy"] = self.holdout_accuracy
         if self.predictions is not None:
             codes = np.concatenate(self.predictions)
             predictions = np.ma.array(class_array(list(self.model._book))[codes], mask=codes < 0)
         drifts = np.concatenate(self.drifts).astype(np.int64) - self.start
-        return PrequentialResult(
-            **self.scores.totals(), drifts=drifts, predictions=predictions, curve=curve
-        )
+        return PrequentialResult(**totals, drifts=drifts, predictions=predictions, curve=curve)
+
+
+def _joined(earlier: Rows, later: Rows) -> Rows:
+    """Return two sets of rows as one. The later may have more keys, and either may have weights."""
+    n_late = later.X.shape[1] - earlier.X.shape[1]
+    X = np.pad(earlier.X, [(0, 0), (0, n_late)], constant_values=np.nan) if n_late else earlier.X
+    weights = [r.weights if r.weights.size else np.ones(len(r.y)) for r in (earlier, later)]
+    return Rows(np.concatenate([X, later.X]), np.r_[earlier.y, later.y], np.concatenate(weights))

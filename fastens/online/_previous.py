@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
 from fastens._core.checks import check_int
 from fastens._engine.online import OnlineClassifier
 from fastens.online._base import Wrapper
@@ -49,3 +53,27 @@ class WithPreviousLabel(Wrapper):
 
     def _build(self, layout: Layout) -> Any:
         return self._inner()._build(layout)
+
+    def _voter(self) -> Any:
+        return self._inner()
+
+    def _n_threads(self) -> int:
+        return self._inner()._n_threads()
+
+    @property
+    def drifts_(self) -> NDArray[np.int64]:
+        """The rows at which the model detected a drift, if it has a detector."""
+        return self._of_the_model("drifts_")  # type: ignore[no-any-return]
+
+    @property
+    def drift_report_(self) -> Any:
+        """The model's report of its drifts, if it is an `AceBoost`."""
+        return self._of_the_model("drift_report_")
+
+    def _of_the_model(self, name: str) -> Any:
+        """Read a property of the inner model, whose state is in our own machine."""
+        check_is_fitted(self)
+        kind = type(self._machine.blueprint._inner())
+        if not hasattr(kind, name):
+            raise AttributeError(f"{kind.__name__} has no {name}")
+        return getattr(kind, name).fget(self)

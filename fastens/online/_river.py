@@ -1,6 +1,5 @@
 """fastens's online models as river classifiers."""
 
-import warnings
 from typing import Any, Self
 
 import sklearn.base
@@ -17,8 +16,8 @@ except ModuleNotFoundError as error:
 class RiverClassifier(base.Classifier):
     """One of fastens's online models, for river's pipelines and evaluation.
 
-    The first row that is learned fixes the features and their order. A later row may have them in
-    any order, and one that it lacks is a missing value. Other features are ignored, with a warning.
+    A row may have its features in any order, and one that it lacks is a missing value. Text is a
+    category. A new feature or category is learned from the first row that teaches it.
 
     Parameters
     ----------
@@ -36,7 +35,6 @@ class RiverClassifier(base.Classifier):
             raise TypeError(f"model must be one of fastens's online models, got {model!r}")
         self.model = model
         self.model_: OnlineClassifier = OnlineDivBoost() if model is None else model
-        self._warned = False
 
     @property
     def _multiclass(self) -> bool:
@@ -54,30 +52,14 @@ class RiverClassifier(base.Classifier):
             twin.model_ = twin.model
         return twin
 
-    def learn_one(self, x: dict[Any, Any], y: Any) -> None:
-        """Learn one row."""
-        self.model_.learn_one(self._known(x), y)
+    def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
+        """Learn one row, which counts as `w` rows."""
+        self.model_.learn_one(x, y, w)
 
     def predict_one(self, x: dict[Any, Any], **kwargs: Any) -> Any:
         """Return the class of one row; None until one was learned."""
-        return self.model_.predict_one(self._known(x))
+        return self.model_.predict_one(x)
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
         """Return the probability of each label learned so far."""
-        return self.model_.predict_proba_one(self._known(x))
-
-    def _known(self, x: dict[Any, Any]) -> dict[Any, Any]:
-        """Return the row without the features that the model cannot take."""
-        keys = getattr(self.model_, "_keys", None)
-        if keys is None or tuple(x) == keys:
-            return x
-        known = {key: x[key] for key in keys if key in x}
-        if len(known) < len(x) and not self._warned:
-            self._warned = True
-            warnings.warn(
-                f"ignoring {next(key for key in x if key not in known)!r}, and from now on any "
-                "feature that the first row lacked; give that row every feature, with None for a "
-                "missing value",
-                stacklevel=3,
-            )
-        return known
+        return self.model_.predict_proba_one(x)

@@ -8,40 +8,69 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastens_kernels.arrays import Codes, Floats
-from fastens_kernels.online.scoring import COLUMNS, MEANS, RIGHT, ROWS, add_rows
+from fastens_kernels.online.scoring import COLUMNS, MEANS, RIGHT, ROWS, WEIGHT, add_rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 class Scores:
-    """Counts of right predictions, by window and by class, and those of the no-change rule."""
+    """The weight of right predictions, by window and by class, and that of the no-change rule."""
 
     def __init__(self, window: int, delay: int) -> None:
         self.n_rows = 0
         self._window, self._lag = window, delay + 1
         self._windows = np.zeros((0, len(COLUMNS)))
         self._classes = np.zeros((0, 2))  # how often each was true, and predicted
-        self._latest = np.zeros(0, np.int32)
-        self._unchanged = 0
+        self._latest = np.zeros(
+            0, np.int32
+        )  # the label revealed last, as of each of the latest rows
+        self._unchanged = self._followers = 0.0
 
-    def add(self, y: Codes, predictions: Codes, margins: Floats) -> None:
+    def add(self, y: Codes, weights: Floats, predictions: Codes, margins: Floats) -> None:
         """Score the next rows. A prediction of -1 is none."""
         self._windows = _with_room(self._windows, (self.n_rows + len(y)) // self._window + 1)
         self._classes = _with_room(self._classes, max(y.max(), predictions.max()) + 1)
         margins = np.ascontiguousarray(margins)
-        add_rows(self.n_rows, self._window, y, predictions, margins, self._windows, self._classes)
+        add_rows(
+            self.n_rows,
+            self._window,
+            y,
+            weights,
+            predictions,
+            margins,
+            self._windows,
+            self._classes,
+        )
         self.n_rows += len(y)
+        self._add_no_change(y, weights)
+
+    def _add_no_change(self, y: Codes, weights: Floats) -> None:
         labels = np.concatenate([self._latest, y])
-        self._unchanged += int(np.count_nonzero(labels[self._lag :] == labels[: -self._lag]))
+        if (
+            not weights.all()
+        ):  # a row of weight zero reveals nothing, so repeats the label before it
+            reveals = np.r_[np.ones(len(self._latest), bool), weights > 0]
+            source = np.maximum.accumulate(np.where(reveals, np.arange(len(labels)), -1))
+            labels = np.r_[labels, -1][source].astype(np.int32)
+        earlier, later = labels[: -self._lag], labels[self._lag :]
+        if weights.size:
+            counted = weights[len(y) - len(later) :] * (earlier >= 0)
+            self._unchanged += float(counted @ (earlier == later))
+            self._followers += float(counted.sum())
+        else:
+            self._unchanged += int(np.count_nonzero(earlier == later))
+            self._followers += int(np.count_nonzero(earlier >= 0))
         self._latest = labels[-self._lag :]
 
     def totals(self) -> dict[str, Any]:
         """Return the scalar results."""
-        accuracy = float(self._windows[:, RIGHT].sum() / self.n_rows)
-        chance = float(self._classes[:, 0] @ self._classes[:, 1] / self.n_rows**2)
-        n_followers = self.n_rows - self._lag
-        no_change = self._unchanged / n_followers if n_followers > 0 else math.nan
+        weight = self._windows[:, WEIGHT].sum()
+        if not weight:
+            raise ValueError("every sample_weight is zero")
+        accuracy = float(self._windows[:, RIGHT].sum() / weight)
+        chance = float(self._classes[:, 0] @ self._classes[:, 1] / weight**2)
+        no_change = self._unchanged / self._followers if self._followers else math.nan
         return {
             "n_samples": self.n_rows,
             "accuracy": accuracy,
@@ -55,13 +84,13 @@ class Scores:
         import pandas as pd
 
         sums = self._windows[: -(-self.n_rows // self._window)]
-        rows, right = sums[:, ROWS], sums[:, RIGHT]
-        columns = {
-            "row": rows.cumsum().astype(np.int64),
-            "accuracy": right / rows,
-            "prequential_accuracy": right.cumsum() / rows.cumsum(),
-        }
+        weight, right = sums[:, WEIGHT], sums[:, RIGHT]
         with np.errstate(invalid="ignore"):
+            columns = {
+                "row": sums[:, ROWS].cumsum().astype(np.int64),
+                "accuracy": right / weight,
+                "prequential_accuracy": right.cumsum() / weight.cumsum(),
+            }
             for name, count in MEANS.items():
                 columns[name] = sums[:, COLUMNS.index(name)] / sums[:, count]
         return pd.DataFrame(columns)

@@ -45,7 +45,7 @@ class DriftStudy(Study):
         n_test: int,
     ) -> None:
         names = check_models(models)
-        if learner is not None and make_learner(learner)._new_features().categorical:
+        if learner is not None and make_learner(learner)._new_schema().categorical:
             raise ValueError(f"{learner!r} needs categories, but this study's features are real")
         n_train, n_held = n_before + n_after, n_test * (1 + self._whole_stream)
         if change.n_rows and n_train + n_held > change.n_rows:
@@ -83,7 +83,7 @@ class DriftStudy(Study):
         outcomes = []
         for level in change.levels:
             X, y = change.draw(keys, self._concepts, level)
-            block = Block(self._plan, keys, X, y, classes=len(change.classes))
+            block = Block(self._plan, keys, X, y, len(change.classes))
             outcomes.append([block.play(model) for model in self._models])
         axes = (range(start, stop), self.parameters["models"], change.levels, self._steps)
         return flatten(

@@ -6,36 +6,11 @@ import inspect
 from collections.abc import Iterable
 from typing import Any
 
-from fastens._core.checks import check_choice, check_int
+from fastens._core.checks import check_choice, check_int, refuse_class
+from fastens._engine.catalog import PRESETS, model_names, named
 from fastens.studies._running.identity import identity
 
-LEARNERS = {
-    "mlp": "MLP",
-    "naive-bayes": "GaussianNB",
-    "categorical-bayes": "CategoricalNB",
-    "perceptron": "Perceptron",
-    "linear-svm": "LinearSVM",
-    "hoeffding-tree": "HoeffdingTree",
-}
-DETECTORS = {"ddm": "DDM", "eddm": "EDDM", "adwin": "ADWIN"}
-MODELS: dict[str, tuple[str, ...]] = {  # the classes around the learner, innermost first
-    "online-divboost": ("OnlineDivBoost",),
-    "adaptive-divboost": ("AdaptiveDivBoost",),
-    "online-bagging": ("OnlineBagging",),
-    "online-adaboost": ("OnlineAdaBoost",),
-    "diverse-bagging": ("DiverseBagging",),
-    "dwm": ("DWM",),
-    "aceboost": ("AceBoost",),
-    "adob": ("ADOB",),
-    "bole": ("BOLE",),
-    "ddd": ("DDD",),
-    "ddd-divboost": ("DDD",),
-    "keep": ("OnlineDivBoost",),
-    "replace": ("OnlineDivBoost", "ResetOnDrift"),
-    "reset-on-drift": ("ResetOnDrift",),
-    "single": (),
-}
-_PRESETS = {"ddd-divboost": {"ensemble": "divboost"}}
+LEARNERS, DETECTORS, MODELS = named("learners"), named("drift"), model_names()
 _USUAL_LEARNERS = {"aceboost": "linear-svm", "adob": "hoeffding-tree", "bole": "hoeffding-tree"}
 
 
@@ -43,11 +18,11 @@ def make_learner(learner: Any) -> Any:
     """Return an unfitted online learner, given its name or an instance."""
     from sklearn.base import clone
 
-    from fastens import learners
-    from fastens._engine.online import IncrementalLearner
+    from fastens._engine.incremental import IncrementalLearner
 
     if isinstance(learner, str):
-        return getattr(learners, LEARNERS[check_choice("learner", learner, LEARNERS)])()
+        return LEARNERS[check_choice("learner", learner, LEARNERS)].load()()
+    refuse_class("learner", learner)
     if not isinstance(learner, IncrementalLearner):
         raise TypeError(
             f"learner must be one of {', '.join(LEARNERS)}, or an online learner of "
@@ -63,11 +38,11 @@ def learner_for(model: str, learner: Any) -> Any:
 
 def make_detector(detector: Any) -> Any:
     """Return a drift detector, given its name or an instance."""
-    from fastens import drift
     from fastens.drift._base import Detector
 
     if isinstance(detector, str):
-        return getattr(drift, DETECTORS[check_choice("detector", detector, DETECTORS)])()
+        return DETECTORS[check_choice("detector", detector, DETECTORS)].load()()
+    refuse_class("detector", detector)
     if not isinstance(detector, Detector):
         raise TypeError(
             f"detector must be one of {', '.join(DETECTORS)}, or a detector of fastens.drift "
@@ -78,16 +53,15 @@ def make_detector(detector: Any) -> Any:
 
 def make_model(name: str, learner: Any, *, n_members: int | None = None, **settings: Any) -> Any:
     """Build a named model. Each of its classes takes those settings that it has, unless None."""
-    from fastens import online
-
-    layers = MODELS[check_choice("a model", name, MODELS)]
+    layers, preset = PRESETS.get(check_choice("a model", name, MODELS), ((name,), {}))
     model = make_learner(learner_for(name, learner))
-    settings |= _PRESETS.get(name, {})
+    settings |= preset
     if n_members is not None:
         size = check_int("n_members", n_members, 1)
         settings |= {"n_estimators": size, "max_estimators": size}
-    for kind in (getattr(online, layer) for layer in layers):
-        if kind in (online.ADOB, online.BOLE):
+    for layer in layers:
+        kind = named("online")[layer].load()
+        if layer in ("adob", "bole"):
             # Members keep their own detectors: each skips rows, so a schedule would fire late.
             model = kind()._default().set_params(estimator=model)
         model = kind(model, **_accepted(kind, settings))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastens._core.schema import Schema
 from fastens.studies._running.summary import Records, Summary
 from fastens_kernels import rng
 from fastens_kernels.arrays import Codes, Floats, Ints
@@ -83,17 +84,27 @@ class Outcome(NamedTuple):
 class Block:
     """The script of some replicates: ``X[i]`` and ``y[i]`` are the rows of the one with key i."""
 
-    def __init__(self, plan: Plan, keys: Keys, X: Floats, y: NDArray[Any], **sizes: int) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        keys: Keys,
+        X: Floats,
+        y: NDArray[Any],
+        n_classes: int,
+        schema: Schema | None = None,
+    ) -> None:
         n_replicates, n_rows, n_features = X.shape
         rows, actions = plan.events()
-        self._plan, self._sizes = plan, sizes
+        self._plan, self._n_classes = plan, n_classes
+        self._schema = schema or Schema(n_columns=n_features, n_first=n_features)
         self._tested = np.tile(actions == PREDICT, n_replicates)
         self._shape, self._n_events = (n_replicates, *plan.tests.shape), len(rows)
         rows = rows + n_rows * np.arange(n_replicates)[:, None]
         rows[:, 0] = model_seeds(keys)
         self._script = Script(
             np.ascontiguousarray(X.reshape(-1, n_features)),
-            _in_order_of_sight(y, sizes["classes"]).ravel(),
+            _in_order_of_sight(y, n_classes).ravel(),
+            np.zeros(0),
             rows.ravel(),
             np.tile(actions, n_replicates),
         )
@@ -103,8 +114,8 @@ class Block:
         from fastens._engine.machine import Machine
 
         script, shape = self._script, self._shape
-        machine = Machine(model, script.X.shape[1])
-        machine.reserve(**self._sizes)
+        machine = Machine(model, self._schema)
+        machine.make_room(self._schema, self._n_classes)
         report = machine.play(script, margins=margins)
 
         right = report.predictions[self._tested] == script.y[script.rows[self._tested]]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastens._core.checks import check_float, check_int
+from fastens._core.tables import read_table
 from fastens.studies._data import check_data
 from fastens.studies._models import learner_identity, listed, make_learner, make_model
 from fastens.studies._running.study import Study
@@ -47,9 +48,10 @@ class StationaryStudy(Study):
         sizes = sorted({check_int("n_train", n, 1, n_rows - 1) for n in sizes or [n_rows // 2]})
         n_members = None if n_members is None else check_int("n_members", n_members, 2)
         self.seed, self.data, self._classes = seed, (data.X, data.y), data.classes
-        features = make_learner("mlp" if learner is None else learner)._new_features()
-        self._X, reader = features.read(data.standardized().X, learn=True)
-        self._sizes = {"classes": len(data.classes), "categories": reader.n_categories}
+        blank = make_learner("mlp" if learner is None else learner)._new_schema()
+        table = read_table(data.standardized().X, categorical=blank.categorical)
+        self._schema = blank.learn(table)
+        self._X = self._schema.encode(table)
         self._plan = Plan(np.array(sizes), np.tile(np.arange(sizes[-1], n_rows), (len(sizes), 1)))
         self._models = [
             make_model(name, learner, n_members=n_members).set_params(
@@ -70,7 +72,9 @@ class StationaryStudy(Study):
     def _block(self, start: int, stop: int) -> Block:
         keys = draw(self.seed, np.arange(start, stop))
         rows = shuffled(draw(keys, SAMPLE), len(self._X))
-        return Block(self._plan, keys, self._X[rows], self.data[1][rows], **self._sizes)
+        return Block(
+            self._plan, keys, self._X[rows], self.data[1][rows], len(self._classes), self._schema
+        )
 
     def replicate(self, i: int) -> dict[str, Any]:
         keys = draw(self.seed, [i])

@@ -16,11 +16,15 @@ class Levels(NamedTuple):
 
     columns: Codes  # ascending
     owners: Codes  # each level's column
+    by_column: Codes  # the levels of ``columns[i]`` run from ``starts[i]`` to ``starts[i + 1]``
+    starts: Codes
 
 
 def make_levels(owners: Codes) -> Levels:
     """Describe a matrix by the column of each of its levels."""
-    return Levels(np.unique(owners).astype(np.int32), np.array(owners, np.int32))
+    columns, sizes = np.unique(owners, return_counts=True)
+    parts = columns, owners, np.argsort(owners, kind="stable"), np.r_[0, np.cumsum(sizes)]
+    return Levels._make(np.array(part, np.int32) for part in parts)
 
 
 NO_LEVELS = make_levels(np.zeros(0, np.int32))

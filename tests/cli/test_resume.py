@@ -68,9 +68,8 @@ def test_an_empty_column_takes_its_type_later(frame, cli, monkeypatch):
     assert json.loads(cli("stream", "whole.csv", "--resume", "m", "--json")[1])["n_samples"] == 120
     monkeypatch.setattr("fastens.datasets._reading.limits.BLOCK_CHARACTERS", 100)
     monkeypatch.setattr("fastens.datasets._chunks._ROWS", 5)
-    status, out, err = cli("stream", "whole.csv", *options)
-    assert (status, json.loads(out)["n_samples"]) == (0, 120)
-    assert "only after the first rows" in err
+    assert cli("stream", "whole.csv", *options, "--save", "late")[0] == 0
+    assert fastens.load("late").categories_["late"] == ["u", "v"]
 
 
 def test_options_that_do_nothing_are_pointed_out(frame, cli):

@@ -2,15 +2,18 @@
 
 Each pair of a model and a learner is a compilation, so each model and each learner is here about
 once. Options and detectors are run-time values: a line that changes only those costs nothing.
-A new model needs a line here, and a twin of its name in `tests.reference.online`.
+A model of the catalog that has no line here runs with its defaults. Each needs a twin of its name in
+`tests.reference.online`.
 """
 
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 
+from fastens._engine.catalog import named
 from fastens.drift import ADWIN, DDM, EDDM, Scheduled
 from fastens.learners import MLP, CategoricalNB, GaussianNB, HoeffdingTree, LinearSVM, Perceptron
 from fastens.online import (
@@ -68,6 +71,11 @@ MODELS = {
     "previous": WithPreviousLabel(OnlineDivBoost(MLP(), 5), max_classes=43),
 }
 
+_LISTED = {type(model) for model in MODELS.values()}
+MODELS |= {
+    name: entry.load()() for name, entry in named("online").items() if entry.load() not in _LISTED
+}
+
 each_model = pytest.mark.parametrize("name", MODELS)
 
 
@@ -89,6 +97,16 @@ def stream(name, n_rows=200, n_classes=3, seed=0):
     X[:, 0] *= 1 + 5 * time
     X[rng.random(X.shape) < 0.03] = np.nan
     return X.round() if MODELS[name].__sklearn_tags__().input_tags.categorical else X, 50 - y
+
+
+def mixed_stream(name, n_rows=200, n_classes=3):
+    """A frame of the `stream`, in which two columns are text. Returns its codes too."""
+    X, y = stream(name, n_rows, n_classes)
+    frame = pd.DataFrame(X, columns=list("abcde"))
+    for j in (1, 3):
+        X[:, j] = np.clip(X[:, j].round(), -3, 3) + 3
+        frame.isetitem(j, [None if np.isnan(code) else f"level {code:.0f}" for code in X[:, j]])
+    return frame, y, X
 
 
 def answers(model, X):

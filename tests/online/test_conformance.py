@@ -5,7 +5,7 @@ from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
 from fastens import online
-from fastens._engine.online import IncrementalLearner
+from fastens._engine.incremental import IncrementalLearner
 from tests.conformance import check_conformance
 from tests.online.models import MODELS, each_model
 

@@ -147,8 +147,8 @@ def test_frames_and_dicts_are_matched_by_name(name):
     model.learn_one(frame.iloc[1, ::-1], y[1])
     model.partial_fit(frame.iloc[2:, ::-1], y[2:])
     assert answers(model, frame) == answers(make(name).partial_fit(X, y), X)
-    with pytest.raises(ValueError, match="'f'"):
-        model.learn_one({"f": 1}, y[0])
+    with pytest.raises(ValueError, match="has the columns"):
+        model.predict(frame.rename(columns={"a": "f"}))
 
 
 def test_threads_may_share_a_model(name):

@@ -7,7 +7,7 @@ from fastens.drift import DDM, Scheduled
 from fastens.learners import HoeffdingTree
 from fastens.online import ADOB, BOLE, AceBoost, prequential
 from tests.online.models import make, stream
-from tests.reference.online import Stream
+from tests.reference.stream import Stream
 
 
 def run_beside_twin(model, X, y):

@@ -11,7 +11,7 @@ from fastens.learners import GaussianNB
 from tests.online.models import make, stream
 
 pytest.importorskip("river")
-from river import checks, evaluate, metrics, multiclass, preprocessing, tree
+from river import checks, compose, evaluate, metrics, multiclass, preprocessing, tree
 
 
 def rows(X, y):
@@ -51,20 +51,26 @@ def test_a_clone_knows_nothing_unless_asked_to():
     assert model.predict_proba_one({"a": 2}) == {"x": 1}
 
 
-def test_new_features_are_ignored_with_one_warning():
-    model, plain = online.RiverClassifier(GaussianNB()), GaussianNB()
-    with pytest.warns(UserWarning, match="'new'") as caught:  # noqa: PT031
-        for i, (x, label) in enumerate(rows(*stream("bayes", 30))):
-            x = {key: x[key] for key in "abcd"} if i % 2 else x
-            assert model.predict_proba_one(
-                x | {"new": "text"} if i else x
-            ) == plain.predict_proba_one(x)
-            model.learn_one(x | {"new": i, i: 0} if i else x, label)
-            plain.learn_one(x, label)
-    assert len(caught) == 1
+def test_every_column_of_rivers_one_hot_encoder_is_learned(load_data):
+    data, adapter = load_data("airlines"), online.RiverClassifier(GaussianNB())
+    frame = data.frame[:3000]
+    encoder = compose.SelectType(str) | preprocessing.OneHotEncoder()
+    pipeline = (encoder + compose.SelectType(float)) | adapter
+    for x, label in zip(frame.to_dict("records"), data.y.tolist(), strict=False):
+        pipeline.learn_one(x, label)
+    n_categories = frame.select_dtypes("category").nunique().sum()
+    assert adapter.model_.n_features_in_ == 4 + n_categories > 400
 
 
-@pytest.mark.filterwarnings("ignore:ignoring")
+def test_new_features_text_and_weights_reach_the_model():
+    adapter = online.RiverClassifier(GaussianNB())
+    adapter.learn_one({"a": 1.0}, "x")
+    for color, label in [("red", "x"), ("blue", "y")]:
+        adapter.learn_one({"a": 1.0, "color": color}, label, w=9)
+    assert [adapter.predict_one({"color": color}) for color in ("red", "blue")] == ["x", "y"]
+    assert adapter.predict_proba_one({})["x"] == pytest.approx(10 / 19)
+
+
 @pytest.mark.parametrize("name", [None, "bayes"])
 def test_rivers_checks(name):
     model = online.RiverClassifier(name and make(name))

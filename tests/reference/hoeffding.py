@@ -26,8 +26,8 @@ def weight_at_most(values, weights, threshold):
 class Node:
     """A leaf until it has `children`. What it inherits is kept as rows that have no values."""
 
-    def __init__(self, key, n_features, inherited=()):
-        self.key, self.children, self.bayes = key, None, GaussianNB().reset(key)
+    def __init__(self, key, n_features, categorical, inherited=()):
+        self.key, self.children, self.bayes = key, None, GaussianNB(1e-9, categorical).reset(key)
         for k, weight in enumerate(inherited):
             self.bayes.learn(np.full(n_features, np.nan), k, weight, len(inherited))
         self.since_attempt, self.credit = 0, {"majority": 0, "bayes": 0}
@@ -41,6 +41,9 @@ class Node:
         if len({value for value, _, _ in rows}) < 2:
             return
         x, y, w = map(np.array, zip(*rows, strict=True))
+        if feature in self.bayes.categorical:
+            yield from self.subsets(x, y, w, n_classes)
+            return
         for j in range(1, 11):
             threshold = x.min() + j * (x.max() - x.min()) / 11
             left = [weight_at_most(x[y == k], w[y == k], threshold) for k in range(n_classes)]
@@ -50,21 +53,42 @@ class Node:
                 after = shares @ [entropy(side) for side in sides]
                 yield entropy(self.counts(n_classes)) - after, threshold, sides
 
+    def subsets(self, x, y, w, n_classes):
+        """As `candidates`, with the side of each category in place of a threshold."""
+        heaviest = self.counts(n_classes).argmax()
+        score = {v: w[(x == v) & (y == heaviest)].sum() / w[x == v].sum() for v in set(x)}
+        low, high = min(score.values()), max(score.values())
+        for j in range(1, 11) if high > low else ():
+            side = {v: int(score[v] > low + j * (high - low) / 11) for v in score}
+            right = np.array([side[v] for v in x]) == 1
+            sides = np.array([np.bincount(y[rows], w[rows], n_classes) for rows in (~right, right)])
+            shares = sides.sum(axis=1) / sides.sum()
+            if shares.min() > 0.01:
+                after = shares @ [entropy(side) for side in sides]
+                penalty = (len(score) - 2) / math.log(2) / w.sum()
+                if (gain := entropy(self.counts(n_classes)) - after - penalty) > 0:
+                    yield gain, side, sides
+
+    def branch(self, value):
+        if isinstance(self.threshold, dict):
+            return self.threshold.get(value, self.heavier)
+        return self.heavier if np.isnan(value) else int(value > self.threshold)
+
 
 class HoeffdingTree(Learner):
-    def __init__(self, n_features, grace_period, delta, tie_threshold, max_leaves):
+    def __init__(self, n_features, grace_period, delta, tie_threshold, max_leaves, categorical=()):
+        self.categorical = categorical
         self.n_features, self.grace_period, self.delta = n_features, grace_period, delta
         self.tie_threshold, self.max_leaves = tie_threshold, max_leaves
 
     def reset(self, key):
-        self.root, self.n_leaves = Node(key, self.n_features), 1
+        self.root, self.n_leaves = Node(key, self.n_features, self.categorical), 1
         return self
 
     def leaf(self, x):
         node = self.root
         while node.children:
-            value = x[node.feature]
-            node = node.children[node.heavier if np.isnan(value) else int(value > node.threshold)]
+            node = node.children[node.branch(x[node.feature])]
         return node
 
     def vote(self, x, n_classes):
@@ -106,6 +130,8 @@ class HoeffdingTree(Learner):
         bound = math.sqrt(spread**2 * math.log(1 / self.delta) / (2 * n))
         if gain(best) - gain(second) > bound or bound < self.tie_threshold:
             _, leaf.threshold, sides, leaf.feature = best
-            leaf.children = [Node(leaf.key, self.n_features, side) for side in sides]
+            leaf.children = [
+                Node(leaf.key, self.n_features, self.categorical, side) for side in sides
+            ]
             leaf.heavier = int(sides.sum(axis=1).argmax())
             self.n_leaves += 1

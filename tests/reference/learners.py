@@ -23,6 +23,11 @@ def moments(values, weights):
     return count, mean, np.nansum(weights * (values - mean) ** 2, axis=0)
 
 
+def steps(weight):
+    """The length of each gradient step that a row of this weight causes."""
+    return np.minimum(weight - np.arange(min(np.ceil(weight), MAX_STEPS)), 1)
+
+
 def softmax(scores):
     odds = np.exp(scores - scores.max())
     return odds / odds.sum()
@@ -86,10 +91,15 @@ class NaiveBayes(Learner):
 
 
 class GaussianNB(NaiveBayes):
-    def __init__(self, var_smoothing=1e-9):
-        self.var_smoothing = var_smoothing
+    def __init__(self, var_smoothing=1e-9, categorical=()):
+        self.var_smoothing, self.categorical = var_smoothing, list(categorical)
 
     def log_likelihood(self, x, X, own, weights):
+        parts = x, X, own
+        counted = CategoricalNB().log_likelihood(
+            *(a[..., self.categorical] for a in parts), weights
+        )
+        x, X, own = (np.delete(a, self.categorical, axis=-1) for a in parts)
         low, high = np.fmin.reduce(X), np.fmax.reduce(X)
         used = (high > low) & ~np.isnan(x)
         x, low, high = x[used], low[used], high[used]
@@ -99,7 +109,7 @@ class GaussianNB(NaiveBayes):
         varies = np.fmax.reduce(own[:, used]) > np.fmin.reduce(own[:, used])
         mean = np.where(count > 0, mean, (low + high) / 2)
         variance = np.where(varies, variance, (high - low) ** 2 / (count + 1))
-        return -0.5 * (np.log(variance) + (x - mean) ** 2 / variance).sum()
+        return counted - 0.5 * (np.log(variance) + (x - mean) ** 2 / variance).sum()
 
 
 class CategoricalNB(NaiveBayes):
@@ -129,10 +139,10 @@ class Linear(Learner):
     def learn(self, x, label, weight, n_classes):
         self.trained |= weight > 0
         extended = np.append(x, 1.0)
-        for _ in range(int(min(weight, MAX_STEPS))):
+        for length in steps(weight):
             scores = self.scores(x, n_classes)
             rival = max((k for k in range(n_classes) if k != label), key=scores.__getitem__)
-            step = self.step(scores[label] - scores[rival], extended)
+            step = length * self.step(scores[label] - scores[rival], extended)
             self.planes[label] = self.planes[label] + step * extended
             self.planes[rival] = self.planes[rival] - step * extended
 
@@ -158,13 +168,15 @@ class LinearSVM(Linear):
 class MLP(Learner):
     """Netlab's network. With two classes the first output stays 0: the second is logistic."""
 
-    def __init__(self, n_features, n_hidden=5, learning_rate=0.1):
+    def __init__(self, n_features, n_hidden=5, learning_rate=0.1, n_indicators=0):
+        self.n_indicators = n_indicators  # they follow the features, and start at zero
         self.n_features, self.n_hidden, self.learning_rate = n_features, n_hidden, learning_rate
 
     def reset(self, key):
         d, H, key = self.n_features, self.n_hidden, draw(key, INITIAL)
         draws = np.array([[normal(draw(key, unit), j) for j in range(d + 2)] for unit in range(H)])
         self.first = draws[:, : d + 1] / np.sqrt(d + 1)  # in each layer the bias comes last
+        self.first = np.insert(self.first, [d] * self.n_indicators, 0, axis=1)
         self.second = defaultdict(lambda: np.zeros(H + 1))
         self.second[1] = np.append(draws[:, -1], normal(draw(key, H), 0)) / np.sqrt(H + 1)
         self.trained = True  # it votes by its weights from the start
@@ -177,8 +189,8 @@ class MLP(Learner):
         return np.array([self.second[k] for k in range(n_classes)]) @ self.hidden(x)
 
     def learn(self, x, label, weight, n_classes):
-        for _ in range(int(min(weight, MAX_STEPS))):
-            z, g = self.hidden(x), self.proba(x, n_classes) - np.eye(n_classes)[label]
+        for length in steps(weight):
+            z, g = self.hidden(x), length * (self.proba(x, n_classes) - np.eye(n_classes)[label])
             outputs = [1] if n_classes == 2 else range(n_classes)
             back = sum(g[k] * self.second[k] for k in outputs) * (1 - z**2)
             for k in outputs:

@@ -5,13 +5,12 @@ Like the learners' twins, it has `reset`, `learn`, `vote` and `proba`.
 """
 
 import copy
-import inspect
 import itertools
 import math
 
 import numpy as np
 
-from tests.reference import drift, hoeffding, learners
+from tests.reference import drift
 from tests.reference.rng import MEMBERS, POISSON, draw, uniform
 
 STANDBY, RESETS = 7, 8
@@ -37,67 +36,12 @@ def poisson(key, position, rate):
             return k
 
 
-class Stream:
-    """A whole model: it codes the labels, scales the rows and keeps the time."""
-
-    def __init__(self, spec, n_features, seed):
-        self.n_features, self.time, self.labels, self.drifts = n_features, 0, [], []
-        self.history, self.n_lags, self.width = [], 0, 0
-        if type(spec).__name__ == "WithPreviousLabel":
-            self.n_lags, self.width, spec = spec.n_lags, spec.max_classes, spec.estimator
-            self.n_features += self.n_lags * self.width
-        learner = spec
-        while hasattr(learner, "estimator"):
-            learner = learner.estimator
-        self.scaler = learners.Scaler() if getattr(learner, "standardize", False) else None
-        self.model = self.twin(spec).reset(seed)
-
-    def twin(self, spec):
-        name = type(spec).__name__
-        if name in globals():
-            return globals()[name](spec, self)
-        given = spec.get_params() | {"n_features": self.n_features}
-        kind = getattr(hoeffding if name == "HoeffdingTree" else learners, name)
-        return kind(**{name: given[name] for name in inspect.signature(kind).parameters})
-
-    def extend(self, x):
-        """The row, and then indicators of the latest labels, newest first."""
-        indicators = np.zeros((self.n_lags, self.width))
-        for lag, code in enumerate(self.history[::-1][: self.n_lags]):
-            indicators[lag, code] = 1
-        return np.append(x, indicators)
-
-    def see(self, x):
-        return self.scaler.scale(self.extend(x)) if self.scaler else self.extend(x)
-
-    @property
-    def n_classes(self):
-        return max(len(self.labels), 2)
-
-    def predict(self, x):
-        if not self.labels:
-            return None
-        return self.labels[min(self.model.vote(self.see(x), self.n_classes), len(self.labels) - 1)]
-
-    def proba(self, x):
-        return self.model.proba(self.see(x), self.n_classes)[np.argsort(self.labels)]
-
-    def learn(self, x, label):
-        if label not in self.labels:
-            self.labels.append(label)
-        self.model.learn(self.see(x), self.labels.index(label), 1, self.n_classes)
-        if self.scaler:
-            self.scaler.learn(self.extend(x))
-        self.history.append(self.labels.index(label))
-        self.time += 1
-
-
 class Twin:
     def __init__(self, spec, stream):
         self.spec, self.stream = spec, stream
 
     def new_member(self, key):
-        return self.stream.twin(self.spec.estimator).reset(key)
+        return self.stream.twin(self.spec._inner()).reset(key)
 
 
 class Committee(Twin):
@@ -221,7 +165,7 @@ class OnlineDivBoost(Committee):
             if k := self.count(i, abs(lam) * weight):
                 member.learn(x, y if lam > 0 else rival, k, n_classes)
             signs.append(1 if member.vote(x, n_classes) == y else -1)
-            self.alpha[i] += lam * signs[i]
+            self.alpha[i] += lam * signs[i] * self.stream.weight
             alpha = self.alpha[: i + 1] if n_classes == 2 else np.maximum(self.alpha[: i + 1], 0)
             margin = sum(alpha * signs) / sum(abs(alpha)) if alpha.any() else 0
             lam = self.mu - self.gain * margin or self.mu
@@ -332,7 +276,7 @@ class AceBoost(AdaptiveDivBoost):
         return self
 
     def learn(self, x, y, weight, n_classes):
-        self.warned.append((x, y, self.vote(x, n_classes) != y))
+        self.warned.append((x, y, weight, self.vote(x, n_classes) != y))
         status = self.watch(x, y, n_classes)
         if status == drift.DRIFT:
             lowest = getattr(self.detector, "detector", self.detector).best[0]
@@ -342,18 +286,19 @@ class AceBoost(AdaptiveDivBoost):
             )
             self.report.append((self.stream.time, len(self.warned), severity))
             self.main.members, self.main.alpha = copy.deepcopy((self.high.members, self.high.alpha))
-            self.replay(weight * self.spec.replay_weight * severity, n_classes)
+            self.replay(self.spec.replay_weight * severity, n_classes)
         if status != drift.WARNING:
             self.warned = []
         self.main.learn(x, y, weight, n_classes)
         self.high.learn(x, y, weight, n_classes)
 
-    def replay(self, weight, n_classes):
-        now, room = self.stream.time, self.spec.buffer_size
-        for i, (x, y, _) in list(enumerate(self.warned[:-1]))[-room:] if weight else []:
+    def replay(self, strength, n_classes):
+        now, weight, room = self.stream.time, self.stream.weight, self.spec.buffer_size
+        for i, (x, y, own, _) in list(enumerate(self.warned[:-1]))[-room:] if strength else []:
             self.stream.time = -1 - (now * room + i % room)  # random numbers of its own
-            self.main.learn(x, y, weight, n_classes)
-        self.stream.time = now
+            self.stream.weight = own
+            self.main.learn(x, y, own * strength, n_classes)
+        self.stream.time, self.stream.weight = now, weight
 
 
 class DDD(Watcher):

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from fastens import drift, ensembles, learners, load, online, save
-from fastens._saving._values import CLASSES
+from fastens._engine import catalog
 from fastens.pruning import PrunedEnsemble
 from tests.online.models import MODELS, answers, make, stream
 
@@ -28,7 +28,9 @@ BATCH |= {
 
 def test_every_estimator_is_listed():
     public = {name for home in (drift, ensembles, learners, online) for name in home.__all__}
-    assert public - {"prequential", "PrequentialResult"} == set(CLASSES) - {"PrunedEnsemble"}
+    assert public - {"prequential", "PrequentialResult"} == set(catalog.classes()) - {
+        "PrunedEnsemble"
+    }
 
 
 GO_ON = """

@@ -28,7 +28,7 @@ def _fitted_models(model: Any, reader: Reader) -> Iterator[tuple[dict[str, Any],
     if not isinstance(model, dict):  # an ensemble's member that is only a class
         return
     yield from _fitted_models(model.get("chosen"), reader)
-    if fitted := model.get("fitted"):
+    if (fitted := model.get("fitted")) is not None:
         yield fitted, reader
         for i, member in enumerate(fitted.get("models", ())):
             yield from _fitted_models(member, reader.within(f"member{i}"))

@@ -10,15 +10,25 @@ they are. Gradient learners take ``TrainingSet.X`` as it is, so it is standardiz
 for the ensemble: by ``online.scaler.standardize``.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Codes, Floats, aligned_zeros, padded, signed, unsigned
-from fastens_kernels.batch.protocol import TrainingSet, fit, predict
+from fastens_kernels.arrays import Array, Codes, Floats, signed, unsigned
+from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, predict
 from fastens_kernels.jit import implements, inline
+from fastens_kernels.levels import NO_LEVELS, Levels
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.protocol import Bank, Row, make_row, reset, train, vote
+from fastens_kernels.online.protocol import (
+    Bank,
+    Cells,
+    Row,
+    make_cells,
+    make_row,
+    reset,
+    train,
+    vote,
+)
 from fastens_kernels.online.scaler import narrow
 from fastens_kernels.online.stream import CLOCK
 from fastens_kernels.rng import SHUFFLE, Key, draw, uniform
@@ -32,28 +42,43 @@ class Streamed(NamedTuple):
     features: Array
     n_classes: int
     n_epochs: int
-    x: Floats
-    z: Array
+    levels: Levels
+    heights: Array  # of each level's indicator
+    full: Array
+    cells: Cells
     clock: Array
 
 
-def make_streamed(layout: Layout, bank: Bank, n_epochs: int) -> Streamed:
+def make_streamed(
+    layout: Layout, bank: Bank, n_epochs: int, levels: Levels = NO_LEVELS, heights: Any = 1.0
+) -> Streamed:
     """Adapt a bank that was made on this layout."""
-    d = layout.n_features
-    features = layout.array("features", (d,), np.bool_)
-    x, z = aligned_zeros((padded(d, 4),), np.float64), aligned_zeros((padded(d, 8),), np.float32)
-    return Streamed(bank, features, layout.n_classes, n_epochs, x, z, np.zeros(1, CLOCK))
+    return Streamed(
+        bank,
+        layout.array("features", (layout.n_features,), np.bool_),
+        layout.n_classes,
+        n_epochs,
+        levels,
+        np.full(levels.owners.size, heights, np.float32),
+        layout.full,
+        make_cells(layout.n_features),
+        np.zeros(1, CLOCK),
+    )
 
 
 @inline
 def _row(bank: Streamed, member: int, X: Floats, i: int) -> Row:
-    """Return a row as a member sees it. Features outside its subspace are constant."""
-    x, features, values = bank.x, bank.features[unsigned(member)], X[unsigned(i)]
+    """Return a row as a member sees it. Features outside its subspace are constant, or missing."""
+    x, features, values = bank.cells.x, bank.features[unsigned(member)], X[unsigned(i)]
     for feature in range(values.size):
         x[feature] = values[feature] if features[feature] else 0.0
+    for j in bank.levels.columns:
+        level = int(x[j]) if features[j] and x[j] == x[j] else -1
+        x[j], bank.cells.codes[j] = 0.0, level
+        bank.cells.heights[j] = bank.heights[level] if level >= 0 else 0.0
     for at in range(0, x.size, 4):
-        store(bank.z, at, narrow(load(x, at)))
-    return make_row(x, bank.z, bank.n_classes, i, bank.clock)
+        store(bank.cells.z, at, narrow(load(x, at)))
+    return make_row(bank.cells, bank.levels, 1.0, bank.n_classes, i, bank.clock)
 
 
 @inline
@@ -103,3 +128,8 @@ def _fit(
 def _predict(bank: Streamed, member: int, X: Floats, classes: Codes) -> None:
     for i in range(X.shape[0]):
         classes[i] = vote(bank.learners, member, _row(bank, member, X, i))
+
+
+@implements(has_room, Streamed)
+def _has_room(bank: Streamed, member: int, n_rows: int) -> bool:
+    return not bank.full[0]

@@ -57,7 +57,7 @@ def make_detectors(layout: Layout, rule: Rule) -> Detectors:
         mean="f8",  # of the errors, or for EDDM of the gaps between them
         deviation="f8",
         scatter="f8",
-        best_mean="f8",  # at DDM's minimum, or EDDM's maximum
+        best_mean="f8!",  # at DDM's minimum, or EDDM's maximum
         best_deviation="f8",
         last_error="i8",
         status="i8",

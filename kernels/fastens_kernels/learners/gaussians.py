@@ -57,9 +57,11 @@ class Gaussians(NamedTuple):
 def make_gaussians(layout: Layout, smoothing: float) -> Gaussians:
     """Allocate a slot for each member of a layout."""
     d, K = layout.n_features, layout.n_classes
+    ranges = layout.array("ranges", (3, d), np.float64, 4, finite=False)
+    layout.blank("ranges", np.array([[np.inf], [-np.inf], [0.0]]))
     return Gaussians(
         layout.array("moments", (K, 4, d), np.float64, 4),
-        layout.array("ranges", (3, d), np.float64, 4),
+        ranges,
         layout.array("classes", (K, 2), np.float64),
         smoothing,
     )
@@ -68,7 +70,8 @@ def make_gaussians(layout: Layout, smoothing: float) -> Gaussians:
 @inline
 def set_prior(model: Gaussians, slot: int, k: int, weight: float) -> None:
     """Give a class of a cleared slot some weight, without any rows."""
-    model.classes[slot, k, WEIGHT], model.classes[slot, k, OFFSET] = weight, math.log(weight)
+    model.classes[slot, k, WEIGHT] = weight
+    model.classes[slot, k, OFFSET] = half_log(weight * weight, 0.0)
 
 
 @inline
@@ -83,11 +86,11 @@ def clear_slot(model: Gaussians, slot: int) -> None:
 
 
 @inline
-def copy_slots(model: Gaussians, slot: int, source: int, count: int) -> None:
-    """Copy consecutive slots."""
-    assign(model.moments[slot:], model.moments[source : source + count])
-    assign(model.ranges[slot:], model.ranges[source : source + count])
-    assign(model.classes[slot:], model.classes[source : source + count])
+def copy_slot(model: Gaussians, slot: int, source: int) -> None:
+    """Give a slot all that another has learned."""
+    assign(model.moments[slot], model.moments[source])
+    assign(model.ranges[slot], model.ranges[source])
+    assign(model.classes[slot], model.classes[source])
 
 
 @inline
@@ -181,12 +184,13 @@ def observe(model: Gaussians, slot: int, row: Row, label: int, weight: float) ->
 
 @subroutine
 def _score_with_gaps(model: Gaussians, slot: int, k: int, x: Floats) -> float:
+    """Round as for a complete row, so that a key which is yet to be learned changes no bit."""
     mantissas, exponents, distance = splat(1.0), splat(0), splat(0.0)
     for at in range(0, model.moments.shape[3], 4):
         gap = load(x, at) - load(model.moments, (slot, k, MEAN, at))
         precision = select(gap == gap, load(model.moments, (slot, k, PRECISION, at)), 0.0)
         mantissas, exponents = _multiply(mantissas, exponents, precision)
-        distance += select(gap == gap, gap * gap * precision, 0.0)
+        distance = fma(select(gap == gap, gap * gap, 0.0), precision, distance)
     factor, power = _fold(model.classes[slot, k, WEIGHT], mantissas, exponents)
     known = model.classes[slot, k, WEIGHT] > 0  # our log of 0 is finite
     return select(known, half_log(factor, power) - 0.5 * total(distance), -np.inf)

@@ -13,13 +13,13 @@ from fastens_kernels.arrays import Array, Floats, unsigned
 from fastens_kernels.jit import implements
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import (
-    MAX_STEPS,
     Row,
     argmax,
     copy,
     first_guess,
     forget,
     learn,
+    n_steps,
     reset,
     score,
     strongest_rival,
@@ -35,6 +35,7 @@ class Linears(NamedTuple):
     state: Array
     scores: Floats
     weights: Array  # (members, classes, features), float32
+    indicators: Floats  # (members, levels, classes): the weight of each category
     biases: Floats
     step: float  # the perceptron's learning rate, or the SVM's cap
     hinge: bool
@@ -47,6 +48,7 @@ def make_linears(layout: Layout, step: float, hinge: bool) -> Linears:
         layout.state(guess="b1", trained="b1"),
         layout.scratch((K,), np.float64),
         layout.array("weights", (K, d), np.float32, 8),
+        layout.array("indicators", (layout.n_levels, K), np.float64),
         layout.array("biases", (K,), np.float64),
         step,
         hinge,
@@ -58,6 +60,9 @@ def _score(bank: Linears, m: int, row: Row) -> int:
     state, scores = bank.state[unsigned(m)], bank.scores[unsigned(m)]
     for k in range(row.n_classes):
         scores[k] = dot(bank.weights[unsigned(m), k], row.z) + bank.biases[unsigned(m), k]
+    for j in row.levels.columns:
+        for k in range(row.n_classes if row.codes[j] >= 0 else 0):
+            scores[k] += bank.indicators[m, row.codes[j], k] * row.heights[j]
     return argmax(scores, row.n_classes) if state.trained else int(state.guess != 0)
 
 
@@ -66,16 +71,21 @@ def _learn(bank: Linears, m: int, row: Row, label: int, weight: float) -> int:
     scores, weights = bank.scores[unsigned(m)], bank.weights[unsigned(m)]
     bank.state[unsigned(m)].trained = True
     vote(bank, m, row)
-    for _ in range(int(min(weight, MAX_STEPS))):
+    for i in range(n_steps(weight)):
         rival = strongest_rival(scores, row.n_classes, label)
         margin = scores[unsigned(label)] - scores[unsigned(rival)]
         if margin >= 1 if bank.hinge else margin > 0:
             break
         step = min(bank.step, (1 - margin) / (2 * row.norm)) if bank.hinge else bank.step
+        step *= min(weight - i, 1.0)
         for at in range(0, row.z.size, 8):
             z = load(row.z, at)
             store(weights, (label, at), fma(z, step, load(weights, (label, at))))
             store(weights, (rival, at), fma(z, -step, load(weights, (rival, at))))
+        for j in row.levels.columns:
+            if row.codes[j] >= 0:
+                bank.indicators[m, row.codes[j], label] += step * row.heights[j]
+                bank.indicators[m, row.codes[j], rival] -= step * row.heights[j]
         bank.biases[m, label] += step
         bank.biases[m, rival] -= step
         scores[label] += step * row.norm  # what scoring the row again would give
@@ -86,6 +96,7 @@ def _learn(bank: Linears, m: int, row: Row, label: int, weight: float) -> int:
 @implements(reset, Linears)
 def _reset(bank: Linears, m: int, key: Key) -> None:
     clear(bank.weights[m])
+    clear(bank.indicators[m])
     clear(bank.biases[m])
     bank.state[m].guess, bank.state[m].trained = first_guess(key), False
     forget(bank, m)
@@ -94,6 +105,7 @@ def _reset(bank: Linears, m: int, key: Key) -> None:
 @implements(copy, Linears)
 def _copy(bank: Linears, m: int, source: int) -> None:
     assign(bank.weights[m], bank.weights[source])
+    assign(bank.indicators[m], bank.indicators[source])
     assign(bank.biases[m], bank.biases[source])
     bank.state[m] = bank.state[source]
     forget(bank, m)

@@ -3,6 +3,9 @@
 One tanh layer feeds a softmax, and a step descends one row's cross-entropy. With two classes the
 first class's output stays at zero, which makes the second Netlab's logistic unit. Spare lanes have
 zero weights, so they output zero and never move.
+
+A category is an indicator, so only its own row of weights is read or moved. Those rows start at
+zero, as do those of a key that comes late: until it is learned, it changes nothing.
 """
 
 import math
@@ -14,12 +17,12 @@ from fastens_kernels.arrays import Array, Floats, padded, unsigned
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import (
-    MAX_STEPS,
     Row,
     argmax,
     copy,
     forget,
     learn,
+    n_steps,
     remember,
     reset,
     score,
@@ -53,10 +56,11 @@ class Networks(NamedTuple):
     state: Array
     scores: Floats
     first: Array  # (members, features padded to 4, then the bias; hidden units)
+    indicators: Array  # (members, levels, hidden units)
     second: Array  # (members, classes, hidden units)
     biases: Floats  # (members, classes)
     hidden: Array  # (members, 3, hidden units): for the row at hand
-    n_features: int
+    n_initial: int
     n_hidden: int
     rate: float
 
@@ -71,10 +75,11 @@ def make_networks(layout: Layout, n_hidden: int, rate: float) -> Networks:
         layout.state(),
         layout.scratch((K,), np.float64),
         first,
+        layout.array("indicators", (layout.n_levels, n_hidden), np.float32, 8),
         layout.array("output_weights", (K, n_hidden), np.float32, 8),
         layout.array("output_biases", (K,), np.float64),
         layout.scratch((3, n_hidden), np.float32, 8),
-        d,
+        layout.n_initial,
         n_hidden,
         rate,
     )
@@ -107,9 +112,9 @@ def _outputs(bank: Networks, m: int, n_classes: int) -> int:
 
 
 @inline
-def _drive(bank: Networks, m: int, z: Array) -> None:
-    """Set the hidden units' inputs."""
-    first = bank.first[unsigned(m)]
+def _drive(bank: Networks, m: int, row: Row) -> None:
+    """Set the hidden units' inputs from the row's numbers."""
+    first, z = bank.first[unsigned(m)], row.z
     bias = first.shape[0] - 1
     for at in range(0, first.shape[1], 8):
         even, odd = load(first, (bias, at)), splat(np.float32(0))
@@ -121,6 +126,15 @@ def _drive(bank: Networks, m: int, z: Array) -> None:
 
 
 @inline
+def _drive_by_categories(bank: Networks, m: int, row: Row) -> None:
+    for j in row.levels.columns:
+        for at in range(0, bank.hidden.shape[2] if row.codes[j] >= 0 else 0, 8):
+            weights = load(bank.indicators, (m, row.codes[j] + 0, at))
+            drive = load(bank.hidden, (m, INPUT, at))
+            store(bank.hidden, (m, INPUT, at), fma(weights, row.heights[j], drive))
+
+
+@inline
 def _activate(bank: Networks, m: int) -> None:
     for at in range(0, bank.hidden.shape[2], 8):
         store(bank.hidden, (m, OUTPUT, at), tanh(load(bank.hidden, (m, INPUT, at))))
@@ -128,7 +142,8 @@ def _activate(bank: Networks, m: int) -> None:
 
 @implements(score, Networks)
 def _score(bank: Networks, m: int, row: Row) -> int:
-    _drive(bank, m, row.z)
+    _drive(bank, m, row)
+    _drive_by_categories(bank, m, row)
     _activate(bank, m)
     return _outputs(bank, m, row.n_classes)
 
@@ -137,7 +152,9 @@ def _score(bank: Networks, m: int, row: Row) -> int:
 def _score_all(bank: Networks, first: int, count: int, row: Row) -> bool:
     # Layer by layer, so that one member's arithmetic fills the latency of another's.
     for m in range(first, first + count):
-        _drive(bank, m, row.z)
+        _drive(bank, m, row)
+    for m in range(first, first + count if row.levels.columns.size else first):
+        _drive_by_categories(bank, m, row)
     for m in range(first, first + count):
         _activate(bank, m)
     for m in range(first, first + count):
@@ -171,8 +188,8 @@ def _learn(bank: Networks, m: int, row: Row, label: int, weight: float) -> int:
     )
     chosen = vote(bank, m, row)
     lowest = int(row.n_classes == 2)
-    for step in range(int(min(weight, MAX_STEPS))):
-        _errors(errors, row.n_classes, label, bank.rate)
+    for step in range(n_steps(weight)):
+        _errors(errors, row.n_classes, label, bank.rate * min(weight - step, 1.0))
         for k in range(lowest, row.n_classes):
             bank.biases[own, unsigned(k)] += errors[unsigned(k)]
         for at in range(0, hidden.shape[1], 8):
@@ -196,12 +213,18 @@ def _learn(bank: Networks, m: int, row: Row, label: int, weight: float) -> int:
         for quad in range(bias >> 2):
             for j in range(4 * quad, 4 * quad + 4):
                 store(first, (j, at), fma(change, row.z[j], load(first, (j, at))))
+    for j in row.levels.columns:
+        for at in range(0, first.shape[1] if row.codes[j] >= 0 else 0, 8):
+            place, change = (m, row.codes[j] + 0, at), load(hidden, (CHANGE, at))
+            store(bank.indicators, place, fma(change, row.heights[j], load(bank.indicators, place)))
     return chosen
 
 
 @implements(reset, Networks)
 def _reset(bank: Networks, m: int, key: Key) -> None:
-    d, H, key = bank.n_features, bank.n_hidden, draw(key, INITIAL)
+    d, H, key = bank.n_initial, bank.n_hidden, draw(key, INITIAL)
+    clear(bank.first[m])
+    clear(bank.indicators[m])
     clear(bank.second[m])
     clear(bank.biases[m])
     for unit in range(H):
@@ -216,6 +239,7 @@ def _reset(bank: Networks, m: int, key: Key) -> None:
 @implements(copy, Networks)
 def _copy(bank: Networks, m: int, source: int) -> None:
     assign(bank.first[m], bank.first[source])
+    assign(bank.indicators[m], bank.indicators[source])
     assign(bank.second[m], bank.second[source])
     assign(bank.biases[m], bank.biases[source])
     forget(bank, m)

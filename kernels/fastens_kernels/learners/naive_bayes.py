@@ -7,12 +7,20 @@ import numpy as np
 
 from fastens_kernels.arrays import Array, Floats, signed, unsigned
 from fastens_kernels.jit import implements, inline
+from fastens_kernels.learners.counts import (
+    Counts,
+    add_log_likelihoods,
+    clear_counts,
+    copy_counts,
+    count,
+    make_counts,
+)
 from fastens_kernels.learners.gaussians import (
     OFFSET,
     Gaussians,
     class_score,
     clear_slot,
-    copy_slots,
+    copy_slot,
     cover,
     half_log,
     log_joint,
@@ -43,17 +51,19 @@ from fastens_kernels.vector import assign, clear, scratch
 
 
 class GaussianBayes(NamedTuple):
-    """A bank of Gaussian naive Bayes models."""
+    """A bank of naive Bayes models, with a Gaussian for a number and counts for a category."""
 
     state: Array
     scores: Floats
     model: Gaussians
+    counts: Counts
 
 
 def make_gaussian_bayes(layout: Layout, smoothing: float) -> GaussianBayes:
     """Allocate a bank."""
     K, model = layout.n_classes, make_gaussians(layout, smoothing)
-    return GaussianBayes(layout.state(guess="b1"), layout.scratch((K,), np.float64), model)
+    state, scores = layout.state(guess="b1"), layout.scratch((K,), np.float64)
+    return GaussianBayes(state, scores, model, make_counts(layout, 1.0))
 
 
 @inline
@@ -67,23 +77,28 @@ def best_or_guess(bank: Bank, m: int, row: Row) -> int:
 @implements(score, GaussianBayes)
 def _score_gaussian(bank: GaussianBayes, m: int, row: Row) -> int:
     log_joint(bank.model, m, row, bank.scores[unsigned(m)])
+    add_log_likelihoods(bank.counts, m, row, bank.scores[unsigned(m)])
     return best_or_guess(bank, m, row)
 
 
 @implements(score_all, GaussianBayes)
-def _score_all(bank: GaussianBayes, first: int, count: int, row: Row) -> bool:
-    if not row.complete or count < 4:
+def _score_all(bank: GaussianBayes, first: int, size: int, row: Row) -> bool:
+    if not row.complete or size < 4 or row.levels.columns.size:
         return False
-    for i in range(0, count, 4):
-        log_joint_of_four(bank.model, first + min(i, count - 4), row, bank.scores)
-    for m in range(first, first + count):
+    for i in range(0, size, 4):
+        log_joint_of_four(bank.model, first + min(i, size - 4), row, bank.scores)
+    for m in range(first, first + size):
         remember(bank, m, row, best_or_guess(bank, m, row))
     return True
 
 
 @implements(learn, GaussianBayes)
 def _learn_gaussian(bank: GaussianBayes, m: int, row: Row, label: int, weight: float) -> int:
-    if not (observe(bank.model, m, row, label, weight) and is_fresh(bank, m, row)):
+    others_hold = observe(bank.model, m, row, label, weight)
+    if row.levels.columns.size:
+        count(bank.counts, m, row, label, weight)
+        return UNKNOWN
+    if not (others_hold and is_fresh(bank, m, row)):
         return UNKNOWN
     bank.scores[unsigned(m), unsigned(label)] = class_score(bank.model, m, label, row)
     return best_or_guess(bank, m, row)
@@ -98,103 +113,77 @@ def _train_all(bank: GaussianBayes, first: int, row: Row, label: int, weights: F
         scratch(64, np.float64),
     )
     for start in range(0, weights.size, 64):
-        count = 0
+        size = 0
         for i in range(start, min(start + 64, weights.size)):
-            members[unsigned(count)] = i
-            count += weights[unsigned(i)] > 0
-        for j in range(count):
+            members[unsigned(size)] = i
+            size += weights[unsigned(i)] > 0
+        for j in range(size):
             m = first + signed(members[j])
             cover(bank.model, m, row.x)
             factors[j], powers[j] = update(bank.model, m, label, row.x, weights[members[j]])
             forget(bank, m)
-        for j in range(count):
+        for j in range(size):
             factors[j] = half_log(factors[j], powers[j])
-        for j in range(count):
+        for j in range(size):
             own = bank.model.classes[unsigned(first + signed(members[j])), unsigned(label)]
             own[OFFSET] = factors[j]
+        for j in range(size if row.levels.columns.size else 0):
+            count(bank.counts, first + signed(members[j]), row, label, weights[members[j]])
 
 
 @implements(reset, GaussianBayes)
 def _reset_gaussian(bank: GaussianBayes, m: int, key: Key) -> None:
     clear_slot(bank.model, m)
+    clear_counts(bank.counts, m)
     bank.state[m].guess = first_guess(key)
     forget(bank, m)
 
 
 @implements(copy, GaussianBayes)
 def _copy_gaussian(bank: GaussianBayes, m: int, source: int) -> None:
-    copy_slots(bank.model, m, source, 1)
+    copy_slot(bank.model, m, source)
+    copy_counts(bank.counts, m, source)
     bank.state[m].guess = bank.state[source].guess
     forget(bank, m)
 
 
 class CategoricalBayes(NamedTuple):
-    """A bank of categorical naive Bayes models. Features are codes from 0, or NaN."""
+    """A bank of naive Bayes models for rows that have nothing but categories."""
 
     state: Array
     scores: Floats
-    counts: Floats  # (members, features, categories, classes)
-    totals: Floats  # (members, features, classes)
-    n_values: Floats  # (members, features): the categories that the member has seen
+    counts: Counts
     priors: Floats  # (members, classes)
-    pseudo_count: float
 
 
 def make_categorical_bayes(layout: Layout, pseudo_count: float) -> CategoricalBayes:
     """Allocate a bank."""
-    d, K = layout.n_features, layout.n_classes
     return CategoricalBayes(
         layout.state(guess="b1"),
-        layout.scratch((K,), np.float64),
-        layout.array("counts", (d, layout.capacity("categories", 2), K), np.float64),
-        layout.array("totals", (d, K), np.float64),
-        layout.array("n_values", (d,), np.float64),
-        layout.array("priors", (K,), np.float64),
-        pseudo_count,
+        layout.scratch((layout.n_classes,), np.float64),
+        make_counts(layout, pseudo_count),
+        layout.array("priors", (layout.n_classes,), np.float64),
     )
-
-
-@inline
-def _is_known(bank: CategoricalBayes, m: int, feature: int, row: Row) -> bool:
-    """Tell whether the member has seen this row's category; if not, it skips the feature."""
-    seen = 0.0
-    if 0 <= row.x[feature] < bank.counts.shape[2]:
-        for k in range(row.n_classes):
-            seen += bank.counts[m, feature, int(row.x[feature]), k]
-    return seen > 0
 
 
 @implements(score, CategoricalBayes)
 def _score_categorical(bank: CategoricalBayes, m: int, row: Row) -> int:
-    scores, alpha = bank.scores[m], bank.pseudo_count
     for k in range(row.n_classes):
-        scores[k] = math.log(bank.priors[m, k])
-    for feature in range(bank.counts.shape[1]):
-        if _is_known(bank, m, feature, row):
-            counts, extra = bank.counts[m, feature, int(row.x[feature])], bank.n_values[m, feature]
-            for k in range(row.n_classes):
-                scores[k] += math.log(
-                    (counts[k] + alpha) / (bank.totals[m, feature, k] + alpha * extra)
-                )
+        bank.scores[m, k] = math.log(bank.priors[m, k])
+    add_log_likelihoods(bank.counts, m, row, bank.scores[m])
     return best_or_guess(bank, m, row)
 
 
 @implements(learn, CategoricalBayes)
 def _learn_categorical(bank: CategoricalBayes, m: int, row: Row, label: int, weight: float) -> int:
     bank.priors[m, label] += weight
-    for feature in range(bank.counts.shape[1]):
-        if 0 <= row.x[feature] < bank.counts.shape[2]:
-            bank.n_values[m, feature] += not _is_known(bank, m, feature, row)
-            bank.counts[m, feature, int(row.x[feature]), label] += weight
-            bank.totals[m, feature, label] += weight
+    count(bank.counts, m, row, label, weight)
     return UNKNOWN
 
 
 @implements(reset, CategoricalBayes)
 def _reset_categorical(bank: CategoricalBayes, m: int, key: Key) -> None:
-    clear(bank.counts[m])
-    clear(bank.totals[m])
-    clear(bank.n_values[m])
+    clear_counts(bank.counts, m)
     clear(bank.priors[m])
     bank.state[m].guess = first_guess(key)
     forget(bank, m)
@@ -202,9 +191,7 @@ def _reset_categorical(bank: CategoricalBayes, m: int, key: Key) -> None:
 
 @implements(copy, CategoricalBayes)
 def _copy_categorical(bank: CategoricalBayes, m: int, source: int) -> None:
-    assign(bank.counts[m], bank.counts[source])
-    assign(bank.totals[m], bank.totals[source])
-    assign(bank.n_values[m], bank.n_values[source])
+    copy_counts(bank.counts, m, source)
     assign(bank.priors[m], bank.priors[source])
     bank.state[m].guess = bank.state[source].guess
     forget(bank, m)

@@ -1,13 +1,18 @@
-"""The best split of a Hoeffding tree's leaf, estimated from its Gaussians.
+"""The best split of a Hoeffding tree's leaf: at a threshold, or into two sets of categories.
 
-``extremes`` is the leaf's (classes seen, 2, features) of lowest and highest values, and ``sides``
-is (2, classes) of scratch for the class weights to the left and to the right.
+A number's class weights on either side are estimated from the leaf's Gaussians. A category is
+scored by its share of the leaf's heaviest class, and the thresholds are tried on that score: for
+two classes, the best of all subsets has this form (Breiman et al., "Classification and regression
+trees"). Many categories can be sorted to fit any labels, so such a split pays Akaike's penalty for
+each beyond two.
 """
 
 import math
+from typing import NamedTuple
 
-from fastens_kernels.arrays import Floats
+from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.jit import inline
+from fastens_kernels.learners.counts import Counts, level_weight
 from fastens_kernels.learners.gaussians import (
     CEILING,
     COUNT,
@@ -18,33 +23,107 @@ from fastens_kernels.learners.gaussians import (
     WEIGHT,
     Gaussians,
 )
+from fastens_kernels.levels import Levels
+from fastens_kernels.online.protocol import argmax
+from fastens_kernels.vector import clear
 
 _N_THRESHOLDS = 10
 _SMALLEST_SIDE = 0.01
 _ROUNDING = 1e-10  # gains this close are equal, and the lowest feature and threshold win
 
 
+class Leaf(NamedTuple):
+    """What one leaf has observed."""
+
+    model: Gaussians
+    counts: Counts
+    slot: int
+    extremes: Floats  # (classes seen, 2, features): each class's lowest and highest values
+    sides: Floats  # (2, classes): scratch, for the class weights to the left and to the right
+
+
+class Feature(NamedTuple):
+    """A column, with its levels: none if it holds numbers."""
+
+    column: int
+    levels: Codes
+
+
 @inline
-def weigh_sides(
-    model: Gaussians, slot: int, extremes: Floats, feature: int, threshold: float, sides: Floats
-) -> tuple[float, float]:
-    """Fill ``sides`` for one split, and return the weight of each."""
-    left = right = 0.0
-    for k in range(extremes.shape[0]):
-        moments = model.moments[slot, k]
+def find_feature(levels: Levels, column: int) -> Feature:
+    """Look a column up among the categorical ones."""
+    low, high = 0, levels.columns.size
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if levels.columns[middle] < column else (low, middle)
+    found = low < levels.columns.size and levels.columns[low] == column
+    return Feature(column, levels.by_column[levels.starts[low] : levels.starts[low + found]])
+
+
+@inline
+def level_score(leaf: Leaf, level: int, heaviest: int) -> float:
+    """Return a category's share of the heaviest class, or NaN if the leaf has not seen it."""
+    weight = level_weight(leaf.counts, leaf.slot, level, leaf.extremes.shape[0])
+    return leaf.counts.counts[leaf.slot, level, heaviest] / weight
+
+
+@inline
+def heaviest_class(leaf: Leaf) -> int:
+    """Return the class by whose share categories are scored."""
+    return argmax(leaf.model.classes[leaf.slot, :, WEIGHT], leaf.extremes.shape[0])
+
+
+@inline
+def _weigh_numbers(leaf: Leaf, feature: int, threshold: float) -> None:
+    for k in range(leaf.extremes.shape[0]):
+        moments = leaf.model.moments[leaf.slot, k]
         count, share = moments[COUNT, feature], 0.0
-        if count > 0 and threshold >= extremes[k, 1, feature]:
+        if count > 0 and threshold >= leaf.extremes[k, 1, feature]:
             share = 1.0
-        elif count > 0 and threshold >= extremes[k, 0, feature]:
+        elif count > 0 and threshold >= leaf.extremes[k, 0, feature]:
             gap = moments[MEAN, feature] - threshold
             variance = moments[SCATTER, feature] / (count - 1) if count > 1 else 0.0
             share = (
                 math.erfc(gap / math.sqrt(2 * variance)) / 2 if variance > 0 else 1.0 * (gap <= 0)
             )
-        sides[0, k], sides[1, k] = count * share, count - count * share
-        left += sides[0, k]
-        right += sides[1, k]
+        leaf.sides[0, k], leaf.sides[1, k] = count * share, count - count * share
+
+
+@inline
+def _weigh_categories(leaf: Leaf, own: Codes, threshold: float) -> None:
+    clear(leaf.sides)
+    heaviest = heaviest_class(leaf)
+    for level in own:
+        side = int(level_score(leaf, level, heaviest) > threshold)
+        for k in range(leaf.extremes.shape[0]):
+            leaf.sides[side, k] += leaf.counts.counts[leaf.slot, level, k]
+
+
+@inline
+def weigh_sides(leaf: Leaf, feature: Feature, threshold: float) -> tuple[float, float]:
+    """Fill ``sides`` for one split of a feature. Returns the weight of each."""
+    if feature.levels.size:
+        _weigh_categories(leaf, feature.levels, threshold)
+    else:
+        _weigh_numbers(leaf, feature.column, threshold)
+    left = right = 0.0
+    for k in range(leaf.extremes.shape[0]):
+        left += leaf.sides[0, k]
+        right += leaf.sides[1, k]
     return left, right
+
+
+@inline
+def _range(leaf: Leaf, feature: Feature) -> tuple[float, float]:
+    """Return the lowest and highest value of a number, or score of a category."""
+    if not feature.levels.size:
+        ranges = leaf.model.ranges[leaf.slot, :, feature.column]
+        return (ranges[LOW], ranges[HIGH]) if ranges[CEILING] > 0 else (0.0, 0.0)
+    low, high, heaviest = math.inf, -math.inf, heaviest_class(leaf)
+    for level in feature.levels:
+        score = level_score(leaf, level, heaviest)
+        low, high = score if score < low else low, score if score > high else high
+    return low, high
 
 
 @inline
@@ -53,33 +132,37 @@ def _bits(weight: float) -> float:
 
 
 @inline
-def best_splits(
-    model: Gaussians, slot: int, extremes: Floats, sides: Floats
-) -> tuple[int, float, float, float]:
+def _best_threshold(leaf: Leaf, feature: Feature, before: float) -> tuple[float, float]:
+    """Return a feature's best threshold, and its gain over the entropy ``before``, or -inf."""
+    (low, high), cut, best = _range(leaf, feature), 0.0, -math.inf
+    for step in range(1, _N_THRESHOLDS + 1 if high > low else 0):
+        threshold = low + step * (high - low) / (_N_THRESHOLDS + 1)
+        left, right = weigh_sides(leaf, feature, threshold)
+        if min(left, right) > _SMALLEST_SIDE * (left + right):
+            after = _bits(left) + _bits(right)
+            for k in range(leaf.extremes.shape[0]):
+                after -= _bits(leaf.sides[0, k]) + _bits(leaf.sides[1, k])
+            if feature.levels.size:
+                after += (leaf.counts.n_values[leaf.slot, feature.column] - 2) / math.log(2)
+            gain = before - after / (left + right)
+            if gain > best + _ROUNDING and (gain > 0 or not feature.levels.size):
+                cut, best = threshold, gain
+    return cut, best
+
+
+@inline
+def best_splits(leaf: Leaf, levels: Levels) -> tuple[int, float, float, float]:
     """Return the best feature, or -1; its threshold; and the information gains of the best two."""
-    n_classes, n_present, mass, before = extremes.shape[0], 0, 0.0, 0.0
-    for k in range(n_classes):
-        n_present += model.classes[slot, k, WEIGHT] > 0
-        mass += model.classes[slot, k, WEIGHT]
-        before -= _bits(model.classes[slot, k, WEIGHT])
+    weights, n_present, mass, before = leaf.model.classes[leaf.slot, :, WEIGHT], 0, 0.0, 0.0
+    for k in range(leaf.extremes.shape[0]):
+        n_present += weights[k] > 0
+        mass += weights[k]
+        before -= _bits(weights[k])
     before = (before + _bits(mass)) / mass
 
     chosen, cut, best, second = -1, 0.0, -math.inf, -math.inf
-    for feature in range(model.ranges.shape[2] if n_present > 1 else 0):
-        if model.ranges[slot, CEILING, feature] == 0:  # constant, missing or padding
-            continue
-        low, high = model.ranges[slot, LOW, feature], model.ranges[slot, HIGH, feature]
-        own_cut, own_best = 0.0, -math.inf
-        for step in range(1, _N_THRESHOLDS + 1):
-            threshold = low + step * (high - low) / (_N_THRESHOLDS + 1)
-            left, right = weigh_sides(model, slot, extremes, feature, threshold, sides)
-            if min(left, right) > _SMALLEST_SIDE * (left + right):
-                after = _bits(left) + _bits(right)
-                for k in range(n_classes):
-                    after -= _bits(sides[0, k]) + _bits(sides[1, k])
-                gain = before - after / (left + right)
-                if gain > own_best + _ROUNDING:
-                    own_cut, own_best = threshold, gain
+    for feature in range(leaf.model.ranges.shape[2] if n_present > 1 else 0):
+        own_cut, own_best = _best_threshold(leaf, find_feature(levels, feature), before)
         if own_best > best + _ROUNDING:
             chosen, cut, best, second = feature, own_cut, own_best, best
         else:

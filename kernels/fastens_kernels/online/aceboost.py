@@ -17,6 +17,7 @@ from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import (
     UNKNOWN,
     Bank,
+    Cells,
     Row,
     copy,
     learn,
@@ -40,9 +41,9 @@ class AceBoosts(NamedTuple):
     reports: bool
     diverse: float
     replay: float  # the weight of a kept row after the severest drift
-    x: Floats  # (pairs, rows, features)
-    z: Array
+    kept: Cells  # (pairs, rows, features)
     labels: Codes
+    row_weights: Floats
 
 
 votes_as_active_member(AceBoosts)
@@ -56,6 +57,11 @@ def make_aceboosts(
     labels = layout.array("labels", (n_kept,), np.int32)
     layout.require("warned", lambda: ((state["warned"] >= 0) & (state["warned"] < 2**62)).all())
     layout.require("labels", lambda: ((labels >= 0) & (labels < layout.n_seen())).all())
+    shape = (n_kept, layout.n_features)
+    x, codes = layout.array("x", shape, "f8", 4, finite=False), layout.array("codes", shape, "i4")
+    layout.blank("x", np.nan)
+    layout.blank("codes", -1)
+    layout.require("codes", lambda: ((codes >= -1) & (codes < layout.n_levels)).all())
     return AceBoosts(
         state,
         members,
@@ -64,9 +70,14 @@ def make_aceboosts(
         layout.is_outermost,
         diverse,
         replay,
-        layout.array("x", (n_kept, layout.n_features), np.float64, 4),
-        layout.array("z", (n_kept, layout.n_features), np.float32, 8),
+        Cells(
+            x,
+            layout.array("z", shape, np.float32, 8),
+            codes,
+            layout.array("heights", shape, np.float32),
+        ),
         labels,
+        layout.array("row_weights", (n_kept,), np.float64),
     )
 
 
@@ -82,7 +93,9 @@ def _severity(bank: AceBoosts, m: int, n_classes: int) -> float:
 def _kept_row(bank: AceBoosts, m: int, at: int, now: Row) -> Row:
     """Return a kept row as it was scaled then, with a stamp and random numbers of its own."""
     time = -1 - (now.time * bank.labels.shape[1] + at)
-    return make_row(bank.x[m, at], bank.z[m, at], now.n_classes, time, now.clock)
+    x, z, codes, heights = bank.kept
+    cells = Cells(x[m, at], z[m, at], codes[m, at], heights[m, at])
+    return make_row(cells, now.levels, bank.row_weights[m, at], now.n_classes, time, now.clock)
 
 
 @implements(learn, AceBoosts)
@@ -99,9 +112,12 @@ def _learn(bank: AceBoosts, m: int, row: Row, label: int, weight: float) -> int:
             row.clock[0].width, row.clock[0].severity = state.warned, severity
         copy(bank.members, 2 * m + LOW, 2 * m + HIGH)
     if found == WARNING:
-        assign(bank.x[m, warned % room], row.x)
-        assign(bank.z[m, warned % room], row.z)
-        bank.labels[m, warned % room] = label
+        at = warned % room
+        assign(bank.kept.x[m, at], row.x)
+        assign(bank.kept.z[m, at], row.z)
+        assign(bank.kept.codes[m, at], row.codes)
+        assign(bank.kept.heights[m, at], row.heights)
+        bank.labels[m, at], bank.row_weights[m, at] = label, weight
     else:
         state.warned = state.errors = 0
 
@@ -111,7 +127,7 @@ def _learn(bank: AceBoosts, m: int, row: Row, label: int, weight: float) -> int:
         if turn < 0:
             at = (warned + turn) % room
             example, target = _kept_row(bank, m, at, row), bank.labels[m, at] + 0
-            strength = weight * bank.replay * severity
+            strength = example.weight * bank.replay * severity
         train(bank.members, 2 * m + max(turn, LOW), example, target, strength)
     return UNKNOWN
 

@@ -9,7 +9,15 @@ from fastens_kernels.jit import implements
 from fastens_kernels.online.committee import reset_committee, votes_as_committee
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.poisson import LARGE, exp_minus, invert, poisson
-from fastens_kernels.online.protocol import UNKNOWN, Bank, Row, learn, reset, train_all
+from fastens_kernels.online.protocol import (
+    UNKNOWN,
+    Bank,
+    Row,
+    learn,
+    member_weight,
+    reset,
+    train_all,
+)
 from fastens_kernels.rng import Key, draw, uniform
 
 
@@ -50,6 +58,11 @@ def _learn(bank: Baggings, m: int, row: Row, label: int, weight: float) -> int:
         k[i] = invert(uniform(key, i), rate, none) if rate < LARGE else poisson(key, i, rate)
     train_all(bank.members, m * L, row, label, k)
     return UNKNOWN
+
+
+@implements(member_weight, Baggings)
+def _member_weight(bank: Baggings, m: int, i: int, row: Row) -> float:
+    return poisson(draw(bank.state[m].key, row.time), i, bank.state[m].setting * row.weight)
 
 
 @implements(reset, Baggings)

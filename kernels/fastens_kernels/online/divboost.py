@@ -72,7 +72,7 @@ def _next_turn(
 ) -> _Turn:
     """Weigh member i, which is right or not after its training, and draw the next one's count."""
     mu, yh = bank.state[unsigned(m)].setting, 1.0 if right else -1.0
-    alpha = bank.weights[unsigned(m), unsigned(i)] + turn.lam * yh
+    alpha = bank.weights[unsigned(m), unsigned(i)] + turn.lam * yh * row.weight
     y_hat = turn.y_hat + voting_weight(alpha, row) * yh
     norm = turn.norm + abs(voting_weight(alpha, row))
     lam = mu - bank.gain * y_hat / norm

@@ -41,6 +41,7 @@ class DWMs(NamedTuple):
     beta: float
     threshold: float
     limit: int  # the most experts
+    full: Array
     counts: Floats  # scratch
 
 
@@ -77,6 +78,7 @@ def make_dwms(
         beta,
         threshold,
         limit,
+        layout.full,
         layout.scratch((size,), np.float64),
     )
 
@@ -105,7 +107,7 @@ def _review(bank: DWMs, m: int, row: Row, label: int) -> None:
         restart(bank.members, m * weights.size + lightest, draw(bank.state[m].key, row.time + 1))
         weights[lightest] = 1.0
         if n_experts + 1 >= weights.size and weights.size < bank.limit:
-            row.clock[0].full = True
+            bank.full[0] = True
 
 
 @implements(learn, DWMs)

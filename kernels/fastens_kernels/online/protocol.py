@@ -14,8 +14,11 @@ So the test pass's work is not done again in training.
 import math
 from typing import Any, NamedTuple, TypeAlias
 
-from fastens_kernels.arrays import Array, Codes, Floats, unsigned
+import numpy as np
+
+from fastens_kernels.arrays import Array, Codes, Floats, aligned_zeros, padded, unsigned
 from fastens_kernels.jit import inline, verb
+from fastens_kernels.levels import Levels
 from fastens_kernels.rng import INITIAL, Key, draw, uniform
 from fastens_kernels.vector import dot, load, speculate, to_bits
 
@@ -27,26 +30,65 @@ MAX_STEPS = 32
 
 
 class Row(NamedTuple):
-    """The row at hand. Its vectors are padded with zeros."""
+    """The row at hand. Its vectors are padded with zeros, and are 0 where it has a category."""
 
     x: Floats  # as given; NaN is missing
     z: Array  # float32, standardized, for gradient learners; missing is 0
-    norm: float  # |z|^2 + 1: its squared length with the bias
-    complete: bool  # nothing is missing
+    codes: Codes  # each feature's level, or -1 for a number or a missing value
+    heights: Array  # float32: the value of each level's indicator, for gradient learners
+    levels: Levels
+    norm: float  # its squared length, with the bias and an indicator for each category
+    complete: bool  # no number is missing
+    weight: float  # as the user gave it, and not as an ensemble passes it on
     n_classes: int  # classes seen up to this row, and at least 2
     time: int  # rows learned before this one; negative if it is learned a second time
     stamp: int  # differs from that of every earlier row, and is positive
-    clock: Array  # one record, in which a model raises `full` and `alarm`: see `stream`
+    clock: Array  # one record, in which a model raises its `alarm`: see `stream`
+
+
+class Cells(NamedTuple):
+    """The vectors of one row or, along a first axis, of several."""
+
+    x: Floats
+    z: Array
+    codes: Codes
+    heights: Array
+
+
+def make_cells(n_features: int, *shape: int) -> Cells:
+    """Return scratch for rows that have no category yet."""
+    return Cells(
+        aligned_zeros((*shape, padded(n_features, 4)), np.float64),
+        aligned_zeros((*shape, padded(n_features, 8)), np.float32),
+        np.full((*shape, n_features), -1, np.int32),
+        np.zeros((*shape, n_features), np.float32),
+    )
 
 
 @inline
-def make_row(x: Floats, z: Array, n_classes: int, time: int, clock: Array) -> Row:
+def make_row(
+    cells: Cells, levels: Levels, weight: float, n_classes: int, time: int, clock: Array
+) -> Row:
     """Return a row with a new stamp."""
-    missing = unsigned(0)
+    x, z, codes, heights = cells
+    missing, norm = unsigned(0), dot(z, z) + 1.0
     for at in range(0, x.size, 4):
         missing |= to_bits(load(x, at) != load(x, at))
-    clock[0].stamp += 1
-    return Row(x, z, dot(z, z) + 1.0, missing == 0, n_classes, time, clock[0].stamp, clock)
+    for j in levels.columns:
+        norm += heights[j] * heights[j]
+    clock[0].stamp += 2  # the one between is for `with_class`
+    stamp = clock[0].stamp
+    return Row(
+        x, z, codes, heights, levels, norm, missing == 0, weight, n_classes, time, stamp, clock
+    )
+
+
+@inline
+def with_class(row: Row, label: int) -> Row:
+    """Return the row as it is learned. If its class is new, the votes on it are out of date."""
+    n_classes, stamp = max(row.n_classes, label + 1), row.stamp + (label >= row.n_classes)
+    x, z, codes, heights, levels, norm, complete, weight, _, time, _, clock = row
+    return Row(x, z, codes, heights, levels, norm, complete, weight, n_classes, time, stamp, clock)
 
 
 @verb
@@ -72,6 +114,12 @@ def train_all(bank: Bank, first: int, row: Row, label: int, weights: Floats) -> 
     """Teach consecutive members the row, each with its own weight."""
     for i in range(weights.size):
         train(bank, first + i, row, label, weights[i])
+
+
+@verb
+def member_weight(bank: Bank, m: int, i: int, row: Row) -> float:
+    """Return the weight of a row for member i, in an ensemble whose members are independent."""
+    raise NotImplementedError
 
 
 @verb
@@ -134,7 +182,10 @@ def vote(bank: Bank, m: int, row: Row) -> int:
 
 @inline
 def train(bank: Bank, m: int, row: Row, label: int, weight: float) -> None:
-    """Teach a member the row: as one update of this weight, or as this many gradient steps."""
+    """Teach a member the row: as one update of this weight, or as this many gradient steps.
+
+    A fraction of a step is a shorter one.
+    """
     if weight > 0:
         state = bank.state[unsigned(m)]
         state.vote = learn(bank, m, row, label, weight)
@@ -147,6 +198,12 @@ def train_and_vote(bank: Bank, m: int, row: Row, label: int, weight: float) -> i
     before = latest_vote(bank, m)
     train(bank, m, row, label, weight)
     return speculate(vote(bank, m, row), before)
+
+
+@inline
+def n_steps(weight: float) -> int:
+    """Return the gradient steps that a row of this weight causes. The last may be a fraction."""
+    return int(np.ceil(min(weight, MAX_STEPS)))
 
 
 @inline

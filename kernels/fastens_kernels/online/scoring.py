@@ -6,6 +6,7 @@ from fastens_kernels.online import stream
 
 COLUMNS = (
     "rows",
+    "weight",  # of those rows; all that follows is weighted
     "right",
     "voted",  # rows with a prediction
     "paired",  # rows with two voters or more
@@ -15,7 +16,8 @@ COLUMNS = (
     "disagreement",
     "double_fault",
 )
-ROWS, RIGHT, VOTED, PAIRED, _MARGIN, _ABS_MARGIN, _MEMBERS, _DISAGREEMENT, _DOUBLE_FAULT = range(9)
+ROWS, WEIGHT, RIGHT, VOTED, PAIRED = range(5)
+_MARGIN, _ABS_MARGIN, _MEMBERS, _DISAGREEMENT, _DOUBLE_FAULT = range(5, 10)
 
 MEANS = {
     "margin": VOTED,
@@ -32,6 +34,7 @@ def add_rows(
     start: int,
     window: int,
     y: Codes,
+    weights: Floats,
     predictions: Codes,
     margins: Floats,
     windows: Floats,
@@ -40,20 +43,21 @@ def add_rows(
     """Add the rows from ``start`` on to their windows, and count true and predicted classes."""
     index, left = start // window, window - start % window
     for i in range(y.size):
-        sums = windows[unsigned(index)]
+        sums, weight = windows[unsigned(index)], weights[i] if weights.size else 1.0
         sums[ROWS] += 1
-        sums[RIGHT] += predictions[i] == y[i]
-        classes[unsigned(y[i]), 0] += 1
+        sums[WEIGHT] += weight
+        sums[RIGHT] += weight * (predictions[i] == y[i])
+        classes[unsigned(y[i]), 0] += weight
         if predictions[i] >= 0:
-            classes[unsigned(predictions[i]), 1] += 1
-            sums[VOTED] += 1
-            sums[_MARGIN] += margins[stream.MARGIN, i]
-            sums[_ABS_MARGIN] += abs(margins[stream.MARGIN, i])
-            sums[_MEMBERS] += margins[stream.VOTERS, i]
+            classes[unsigned(predictions[i]), 1] += weight
+            sums[VOTED] += weight
+            sums[_MARGIN] += weight * margins[stream.MARGIN, i]
+            sums[_ABS_MARGIN] += weight * abs(margins[stream.MARGIN, i])
+            sums[_MEMBERS] += weight * margins[stream.VOTERS, i]
             if margins[stream.VOTERS, i] > 1:
-                sums[PAIRED] += 1
-                sums[_DISAGREEMENT] += margins[stream.DISAGREEMENT, i]
-                sums[_DOUBLE_FAULT] += margins[stream.DOUBLE_FAULT, i]
+                sums[PAIRED] += weight
+                sums[_DISAGREEMENT] += weight * margins[stream.DISAGREEMENT, i]
+                sums[_DOUBLE_FAULT] += weight * margins[stream.DOUBLE_FAULT, i]
         left -= 1
         if left == 0:
             index, left = index + 1, window

@@ -9,20 +9,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Codes, Floats, Ints, aligned_zeros, fill, padded, unsigned
+from fastens_kernels.arrays import Array, Codes, Floats, Ints, fill, unsigned
 from fastens_kernels.jit import inline, kernel
+from fastens_kernels.levels import NO_LEVELS, Levels
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import (
     Bank,
+    Cells,
+    Row,
     add_probabilities,
+    make_cells,
     make_row,
     poll,
     reset,
     strongest_rival,
     train,
     vote,
+    with_class,
 )
-from fastens_kernels.online.scaler import narrow, z_score
+from fastens_kernels.online.scaler import (
+    Scaler,
+    indicator_height,
+    make_scaler,
+    narrow,
+    reset_scaler,
+    watch_scale,
+    z_score,
+)
 from fastens_kernels.vector import assign, clear, load, store
 
 PREDICT, LEARN, RESTART = 1, 2, 4
@@ -37,7 +50,6 @@ _FIELDS = {
     "time": "i8",  # rows learned
     "n_seen": "i8",  # classes learned
     "stamp": "i8?",
-    "full": "b1?",  # the model must grow before it learns another row
     "alarm": "b1?",  # the model has detected a drift on this row
     "width": "f8?",
     "severity": "f8?",
@@ -49,12 +61,15 @@ class Stream(NamedTuple):
     """What a model has once, however many members: its clock, scaler and latest labels."""
 
     clock: Array
-    moments: Floats
-    recent: Codes  # the latest labels plus 1, newest first; 0 before there was one
-    lag_width: int  # the indicator features that follow the given ones, for each of `recent`
+    full: Array  # see `Layout.full`
+    scaler: Scaler
     scaling: int
-    x: Floats
-    z: Array
+    recent: Codes  # the latest labels plus 1, newest first; 0 before there was one
+    lag_width: int  # the indicator features for each of `recent`
+    lags_at: int  # where those stand: after the first row's columns, and before later keys
+    levels: Levels  # of the features
+    shifts: Codes  # what turns each feature's value into its level
+    cells: Cells
 
 
 class Script(NamedTuple):
@@ -62,6 +77,7 @@ class Script(NamedTuple):
 
     X: Floats
     y: Codes
+    weights: Floats  # with none, every row has weight 1
     rows: Ints
     actions: Array
 
@@ -83,33 +99,81 @@ def make_stream(layout: Layout, scaling: int, n_lags: int, lag_width: int) -> St
     d, own = layout.n_features, layout.nested("stream")
     clock, recent = own.records((), **_FIELDS), own.array("recent", (n_lags,), np.int32)[0]
     own.require("n_seen", lambda: 0 <= clock["n_seen"][0] <= layout.n_classes)
+    own.require("time", lambda: 0 <= clock["time"][0] < 2**62)
     own.require("recent", lambda: ((recent >= 0) & (recent <= lag_width)).all())
-    x, z = aligned_zeros((padded(d, 4),), np.float64), aligned_zeros((padded(d, 8),), np.float32)
-    moments = own.array("moments", (3, d), np.float64, 4)[0]
-    return Stream(clock, moments, recent, lag_width, scaling, x, z)
+    is_scaled = scaling == STANDARDIZED
+    return Stream(
+        clock,
+        layout.full,
+        make_scaler(own, d * is_scaled, layout.n_levels * is_scaled),
+        scaling,
+        recent,
+        lag_width,
+        layout.n_initial - n_lags * lag_width,
+        NO_LEVELS,
+        np.zeros(d, np.int32),
+        make_cells(d),
+    )
 
 
 @inline
-def _read(stream: Stream, values: Floats, learning: bool) -> None:
-    """Fill the stream's x and z from a row."""
-    x = stream.x
-    for feature in range(values.size):
+def read_row(stream: Stream, script: Script, i: int, learning: bool, cells: Cells) -> Row:
+    """Return row i of a script, in these cells. If ``learning``, the scaler stores it."""
+    values, x, clock = script.X[unsigned(i)], cells.x, stream.clock[0]
+    n_lagged = stream.recent.size * stream.lag_width
+    for feature in range(stream.lags_at):
         x[feature] = values[feature]
+    for feature in range(stream.lags_at, values.size):
+        x[n_lagged + feature] = values[feature]
     for lag in range(stream.recent.size):
         for k in range(stream.lag_width):
-            x[values.size + lag * stream.lag_width + k] = stream.recent[lag] == k + 1
+            x[stream.lags_at + lag * stream.lag_width + k] = stream.recent[lag] == k + 1
+    frequencies = stream.scaler.frequencies
+    for j in stream.levels.columns:
+        level = int(x[j]) + stream.shifts[j] if x[j] == x[j] else -1
+        x[j], cells.codes[j] = 0.0, level
+        cells.heights[j] = indicator_height(frequencies, level, clock.time)
+        if learning and level >= 0 and frequencies.size:
+            frequencies[level] += 1
     if stream.scaling != UNSCALED:
         for at in range(0, x.size, 4):
             value = load(x, at)
             if stream.scaling == STANDARDIZED:
-                value = z_score(stream.moments, at, value, 1.0 if learning else 0.0)
-            store(stream.z, at, narrow(value))
+                value = z_score(stream.scaler.moments, at, value, 1.0 if learning else 0.0)
+            store(cells.z, at, narrow(value))
+        if learning and stream.scaling == STANDARDIZED:
+            watch_scale(stream.scaler, x, clock.time)
+    weight, n_classes = weight_of(script, i), max(clock.n_seen, 2)
+    return make_row(cells, stream.levels, weight, n_classes, clock.time, stream.clock)
 
 
 @inline
-def _describe(report: Outputs, event: int, n_voters: int, label: int, n_classes: int) -> None:
+def weight_of(script: Script, i: int) -> float:
+    """Return a row's weight."""
+    return script.weights[unsigned(i)] if script.weights.size else 1.0
+
+
+@inline
+def learns(script: Script, event: int) -> bool:
+    """Tell whether an event learns its row. One of weight zero leaves no trace."""
+    action, i = script.actions[unsigned(event)], script.rows[unsigned(event)]
+    return action & LEARN != 0 and weight_of(script, i) > 0
+
+
+@inline
+def advance(stream: Stream, label: int) -> None:
+    """Count a row as learned."""
+    clock = stream.clock[0]
+    clock.time, clock.n_seen = clock.time + 1, max(clock.n_seen, label + 1)
+    if stream.recent.size:
+        assign(stream.recent[1:], stream.recent)
+        stream.recent[0] = label + 1
+
+
+@inline
+def _describe(outputs: Outputs, event: int, n_voters: int, label: int, n_classes: int) -> None:
     """Record the hard vote's margin, and the share of pairs of voters with one or both wrong."""
-    votes, weights, tally = report.votes[0], report.weights[0], report.tally
+    votes, weights, tally = outputs.votes[0], outputs.weights[0], outputs.tally
     n_right, norm, ahead = 0, 0.0, 0.0
     for voter in range(n_voters):
         right = votes[voter] == label
@@ -122,58 +186,57 @@ def _describe(report: Outputs, event: int, n_voters: int, label: int, n_classes:
             tally[unsigned(votes[voter] ^ (weights[voter] < 0))] += abs(weights[voter])
         ahead = tally[label] - tally[strongest_rival(tally, n_classes, label)]
     n_wrong, n_pairs = n_voters - n_right, n_voters * (n_voters - 1)
-    report.margins[MARGIN, event] = ahead / norm if norm > 0 else 0.0
-    report.margins[DISAGREEMENT, event] = 2 * n_right * n_wrong / n_pairs
-    report.margins[DOUBLE_FAULT, event] = n_wrong * (n_wrong - 1) / n_pairs
-    report.margins[VOTERS, event] = n_voters
+    outputs.margins[MARGIN, event] = ahead / norm if norm > 0 else 0.0
+    outputs.margins[DISAGREEMENT, event] = 2 * n_right * n_wrong / n_pairs
+    outputs.margins[DOUBLE_FAULT, event] = n_wrong * (n_wrong - 1) / n_pairs
+    outputs.margins[VOTERS, event] = n_voters
+
+
+@inline
+def record_vote(
+    model: Bank, row: Row, label: int, n_seen: int, outputs: Outputs, event: int
+) -> None:
+    """Predict a row, and fill in all that is wanted of the event."""
+    # A model may vote for its second slot before it has seen a second class.
+    outputs.predictions[event] = min(vote(model, 0, row), n_seen - 1)
+    if outputs.probabilities.size:
+        add_probabilities(model, 0, row, 1.0, outputs.probabilities[event])
+    if outputs.votes.size:
+        line = min(event, outputs.votes.shape[0] - 1)
+        n_voters = poll(model, 0, row, outputs.votes[line], outputs.weights[line])
+        if outputs.margins.size:
+            _describe(outputs, event, n_voters, label, row.n_classes)
 
 
 @kernel
 def play(
-    model: Bank, stream: Stream, script: Script, report: Outputs, first: int, last: int
+    model: Bank, stream: Stream, script: Script, outputs: Outputs, first: int, last: int
 ) -> tuple[int, int]:
     """Play events ``first`` to ``last``, or until the model is full.
 
-    Returns the next event, and the number of alarms in ``report.alarms``.
+    Returns the next event, and the number of alarms in ``outputs.alarms``.
     """
     clock, n_alarms = stream.clock[0], 0
     for event in range(first, last):
-        if clock.full:
+        if stream.full[0]:
             return event, n_alarms
         action, i = script.actions[unsigned(event)], script.rows[unsigned(event)]
         if action == RESTART:
             reset(model, 0, unsigned(i))
-            clear(stream.moments)
+            reset_scaler(stream.scaler)
             clear(stream.recent)
             clock.time = clock.n_seen = 0
             continue
 
-        label = script.y[unsigned(i)] + 0
-        _read(stream, script.X[unsigned(i)], action & LEARN != 0)
-        row = make_row(stream.x, stream.z, max(clock.n_seen, 2), clock.time, stream.clock)
+        label, learning = script.y[unsigned(i)] + 0, learns(script, event)
+        row = read_row(stream, script, i, learning, stream.cells)
         if action & PREDICT:
-            chosen = vote(model, 0, row)
-            # A model may vote for its second slot before it has seen a second class.
-            report.predictions[event] = min(chosen, clock.n_seen - 1)
-            if report.probabilities.size:
-                add_probabilities(model, 0, row, 1.0, report.probabilities[event])
-            if report.votes.size:
-                line = min(event, report.votes.shape[0] - 1)
-                n_voters = poll(model, 0, row, report.votes[line], report.weights[line])
-                if report.margins.size:
-                    _describe(report, event, n_voters, label, row.n_classes)
-
-        if action & LEARN:
-            clock.n_seen = max(clock.n_seen, label + 1)
-            if label >= row.n_classes:  # votes taken without this class are out of date
-                row = make_row(row.x, row.z, label + 1, row.time, row.clock)
-            train(model, 0, row, label, 1.0)
-            clock.time += 1
-            if stream.recent.size:
-                assign(stream.recent[1:], stream.recent)
-                stream.recent[0] = label + 1
+            record_vote(model, row, label, clock.n_seen, outputs, event)
+        if learning:
+            train(model, 0, with_class(row, label), label, row.weight)
+            advance(stream, label)
             if clock.alarm:
-                alarm = report.alarms[n_alarms]
+                alarm = outputs.alarms[n_alarms]
                 alarm[0], alarm[1] = event, row.time
                 alarm[2], alarm[3] = clock.width, clock.severity
                 clock.alarm, n_alarms = False, n_alarms + 1

@@ -23,7 +23,16 @@ from fastens_kernels.vector.lanes import (
     total,
     view,
 )
-from fastens_kernels.vector.memory import assign, clear, load, pack_lanes, scratch, splat, store
+from fastens_kernels.vector.memory import (
+    assign,
+    clear,
+    exchange,
+    load,
+    pack_lanes,
+    scratch,
+    splat,
+    store,
+)
 
 Lanes: TypeAlias = Any
 """A vector, in annotations. It exists only in compiled code."""
@@ -36,6 +45,7 @@ __all__ = [
     "clear",
     "convert",
     "dot",
+    "exchange",
     "fma",
     "from_bits",
     "interleave",

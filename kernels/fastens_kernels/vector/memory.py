@@ -141,3 +141,16 @@ def assign(typing: Any, target: Any, source: Any) -> Any:
         cgutils.raw_memmove(builder, to, start, size, 1)
 
     return (types.void(target, source), emit) if target == source else None
+
+
+@intrinsic
+def exchange(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    """Set an element of an ``int64`` array and return what it was, as one step among threads."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        return builder.atomic_rmw("xchg", builder.gep(data, [values[1]]), values[2], "seq_cst")
+
+    return (
+        (types.int64(array, types.intp, types.int64), emit) if array.dtype == types.int64 else None
+    )

@@ -1,0 +1,49 @@
+"""Learners that serve both in batch and online."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
+
+from fastens._core.schema import Schema
+from fastens._engine.base import BatchLearner
+from fastens._engine.inputs import read_labels
+from fastens._engine.machine import Machine
+from fastens._engine.members import Members
+from fastens._engine.online import OnlineClassifier
+from fastens._engine.streamed import StreamedMembers
+from fastens_kernels.online.stream import STANDARDIZED
+
+
+class IncrementalLearner(OnlineClassifier, BatchLearner):
+    """A learner with one state for batch and online use: `partial_fit` goes on from `fit`."""
+
+    fit = BatchLearner.fit
+
+    def _can_be_member(self) -> bool:
+        return True
+
+    def _n_epochs(self) -> int:
+        """Return the shuffled passes that `fit` makes, or 0 for one pass in order."""
+        return 0
+
+    def _new_members(self) -> Members:
+        return StreamedMembers(clone(self), self._n_epochs(), self._scaling() == STANDARDIZED)
+
+    def _adopt(self, member: Members, classes: NDArray[Any], schema: Schema) -> None:
+        assert isinstance(member, StreamedMembers)
+        state = member.layout.snapshot()
+        arrays, seen = state.arrays, state.arrays.pop("features")
+        if "hidden_weights" in arrays:  # random weights on features outside a member's subspace
+            arrays["hidden_weights"] *= seen[:, :, None]
+        arrays["stream.moments"] = member.scaler.moments[None, None]
+        arrays["stream.frequencies"] = member.scaler.frequencies[None, None]
+        arrays["stream.n_seen"] = np.array([[len(classes)]])
+        arrays["stream.time"] = np.array([[member.n_rows]])
+        schema = replace(schema, is_streamed=True, n_first=schema.n_columns)
+        self._machine, self.seed_ = Machine(member.learner, schema, state), member.seed
+        self._book, self._declared = read_labels(classes, len(classes))[1], []

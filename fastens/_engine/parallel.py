@@ -1,0 +1,68 @@
+"""Independent members of an online ensemble, played on threads. See `online.members` for how."""
+
+from __future__ import annotations
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from fastens._core.threads import split
+from fastens_kernels.online.members import (
+    Ballots,
+    Block,
+    count_ballots,
+    make_ballots,
+    make_block,
+    play_members,
+    read_block,
+)
+from fastens_kernels.online.stream import Outputs, Script
+
+_SECONDS_A_BLOCK = 0.1
+_CELLS_A_BLOCK = 1 << 21
+_MOST_EVENTS = 8192
+_TASKS_A_THREAD = 4  # of consecutive members: neighbors share cache lines, so are kept together
+
+
+def play_by_member(machine: Any, script: Script, outputs: Outputs, n_threads: int) -> None:
+    """Play a script in blocks. Ctrl-C lets the block in hand end, so that members stay in step."""
+    layout, n_members, n_events = machine.layout, machine.n_voters, len(script.rows)
+    n_shares = layout.n_classes * machine.bank.soft
+    room = _CELLS_A_BLOCK // (layout.n_features + n_members * (1 + n_shares))
+    room = max(min(room, _MOST_EVENTS, n_events), 1)
+    block, ballots = make_block(layout, room), make_ballots(n_members, room, n_shares)
+    groups = list(split(n_members, -(-n_members // (_TASKS_A_THREAD * n_threads))))
+
+    def play_block(first: int, last: int) -> None:
+        read_block(machine.stream, script, first, last, block)
+        _play_members(machine, block, last - first, ballots, groups, workers)
+        count_ballots(
+            machine.bank._replace(members=ballots), machine.stream, block, outputs, first, last
+        )
+
+    # Ctrl-C reaches only the main thread, which therefore does nothing but wait.
+    with ThreadPoolExecutor(n_threads) as workers, ThreadPoolExecutor(1) as leader:
+        done, step = 0, min(256, room)
+        while done < n_events:
+            last, start = min(done + step, n_events), time.perf_counter()
+            leader.submit(play_block, done, last).result()
+            slow = time.perf_counter() - start > _SECONDS_A_BLOCK
+            done, step = last, max(step // 2, 1) if slow else min(2 * step, room)
+
+
+def _play_members(
+    machine: Any,
+    block: Block,
+    n_events: int,
+    ballots: Ballots,
+    groups: list[tuple[int, int]],
+    workers: ThreadPoolExecutor,
+) -> None:
+    done = np.zeros(len(ballots.votes), np.int64)
+    while done.min() < n_events:
+        machine.grow_if_full()
+        arguments = (machine.bank, machine.stream, block, n_events, ballots, done)
+        for task in [workers.submit(play_members, *arguments, *group) for group in groups]:
+            task.result()
