@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from fastens._core.threads import map_chunks, split
 from fastens._engine.inputs import Training
 from fastens_kernels.arrays import Array, Codes, Floats
 from fastens_kernels.batch.bagging import Bags, bagging
@@ -19,6 +21,9 @@ from fastens_kernels.batch.voting import predict_members
 NO_ORDER = np.zeros((0, 0, 4), np.int32)
 _SECONDS_A_CALL = 0.1
 
+Fit = Callable[[Any, TrainingSet, int, int], tuple[int, int]]
+"""``fit(bank, sample, first, last)`` returns the number of members so far, and why it stopped."""
+
 
 class Members(ABC):
     """Members of one kind. They predict positions in the sorted classes."""
@@ -27,22 +32,48 @@ class Members(ABC):
     n_classes: int
     random_ties = False  # a tree prefers a random feature among equals, and not the lowest
 
-    def run(
+    def run(self, data: Training, n_members: int, fit: Fit) -> int:
+        """Fit up to `n_members` in turn, and return the reason why `fit` stopped, or 0."""
+        self.n_classes = len(data.classes)
+        return self._fill(self._allocate(data, n_members, False), n_members, fit)
+
+    def bag(
         self,
         data: Training,
         n_members: int,
-        fit: Callable[[Any, TrainingSet, int, int], tuple[int, int]],
-        *,
-        repeats: bool = False,
-    ) -> int:
-        """Fit up to `n_members`, and return the reason why `fit` stopped, or 0.
+        n_draws: int = 0,
+        n_features: int | None = None,
+        n_jobs: int = 1,
+    ) -> Array:
+        """Fit each member to `n_draws` drawn rows, or to all. Returns the features of each.
 
-        ``fit(bank, sample, first, last)`` returns the number of members so far, and that reason.
-        It is called about ten times a second, so that Ctrl-C is prompt. `repeats` says that the
-        members' weights are counts of repeated rows.
+        Each thread fits a range of the members in a bank of its own, from the one sample.
         """
-        self.n_classes = len(data.classes)
-        sample = self._allocate(data, n_members, repeats)
+        self.n_classes, size = len(data.classes), -(-n_members // n_jobs)
+        sample = self._allocate(data, size, n_draws > 0)
+        bags, abandoned = make_bags(data, n_members, n_draws, n_features), threading.Event()
+
+        def fit_range(span: tuple[int, int]) -> Self:
+            part = self if size == n_members else copy.deepcopy(self)
+            own = share_of(bags, *span)
+
+            def fit(bank: Any, sample: TrainingSet, first: int, last: int) -> tuple[int, int]:
+                done = bagging(bank, sample, data.y, own, data.seed, first, last)
+                return done, abandoned.is_set()
+
+            part._fill(sample, len(own.features), fit)
+            return part
+
+        try:
+            parts = list(map_chunks(fit_range, split(n_members, size), n_jobs))
+        finally:
+            abandoned.set()  # after Ctrl-C or an error, the other threads stop too
+        if size < n_members:
+            self._join(parts)
+        return bags.features
+
+    def _fill(self, sample: TrainingSet, n_members: int, fit: Fit) -> int:
+        """Call `fit` about ten times a second, so that Ctrl-C is prompt, and grow as it needs."""
         done, reason, step = 0, 0, 1
         bank = self._training_bank(sample)
         while done < n_members and not reason:
@@ -55,18 +86,6 @@ class Members(ABC):
                 step *= 2
         self._keep(range(done))
         return reason
-
-    def bag(
-        self, data: Training, n_members: int, n_draws: int = 0, n_features: int | None = None
-    ) -> Array:
-        """Fit each member to `n_draws` drawn rows, or to all. Returns the features of each."""
-        bags = make_bags(data, n_members, n_draws, n_features)
-
-        def fit(bank: Any, sample: TrainingSet, first: int, last: int) -> tuple[int, int]:
-            return bagging(bank, sample, data.y, bags, data.seed, first, last), 0
-
-        self.run(data, n_members, fit, repeats=n_draws > 0)
-        return bags.features
 
     def predict(self, X: Floats) -> Codes:
         """Return each member's class for each row, (n_members, n_rows)."""
@@ -82,7 +101,11 @@ class Members(ABC):
 
     @abstractmethod
     def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
-        """Make room for the members, and return the sample as they read it."""
+        """Make room for the members, and return the sample as they read it.
+
+        `repeats` says that their weights are counts of repeated rows. Threads share the sample, and
+        each then takes a deep copy of this object.
+        """
 
     @abstractmethod
     def _bank(self) -> Any:
@@ -91,6 +114,10 @@ class Members(ABC):
     @abstractmethod
     def _keep(self, indices: Sequence[int]) -> None:
         """Replace the arrays with copies that hold these members, and set `n_members`."""
+
+    @abstractmethod
+    def _join(self, parts: Sequence[Self]) -> None:
+        """Hold the members of these fitted copies of this object, in order; set `n_members`."""
 
     def _training_bank(self, sample: TrainingSet) -> Any:
         return self._bank()
@@ -108,3 +135,10 @@ def make_bags(data: Training, n_members: int, n_draws: int, n_features: int | No
     cumulative = np.zeros(0) if (weights == weights[0]).all() else np.cumsum(weights)
     features = np.zeros((n_members, width), np.bool_)
     return Bags(n_draws, n_features or width, cumulative, weights.copy(), features)
+
+
+def share_of(bags: Bags, start: int, stop: int) -> Bags:
+    """Return the bags of a range of members, with scratch that no other thread shares."""
+    return bags._replace(
+        counts=bags.counts.copy(), features=bags.features[start:stop], offset=start
+    )

@@ -15,7 +15,7 @@ from fastens_kernels.arrays import Codes, Floats, padded
 from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.batch.streamed import make_streamed
 from fastens_kernels.levels import make_levels
-from fastens_kernels.online.layout import Layout, State
+from fastens_kernels.online.layout import Layout, State, joined
 from fastens_kernels.online.scaler import FENCE, SPREAD, indicator_heights, standardize
 
 _QUANTILE_ROWS = 1024
@@ -137,6 +137,11 @@ class StreamedMembers(Members):
     def _keep(self, indices: Sequence[int]) -> None:
         self.n_members = len(indices)
         self.build(self._trimmed(self.layout.snapshot(indices)))
+
+    def _join(self, parts: Sequence[Self]) -> None:
+        states = [part.layout.snapshot() for part in parts]
+        self.n_members = sum(part.n_members for part in parts)
+        self.build(joined(states))
 
     def _trimmed(self, state: State) -> State:
         return state

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fastens._core.checks import check_int
 from fastens._core.labels import Codebook, class_array
+from fastens._core.schema import Schema
 from fastens._engine.base import Classifier
 from fastens._engine.machine import Machine, allocate
 from fastens._engine.online import OnlineClassifier
@@ -143,16 +144,16 @@ def _write_nested(members: ForeignMembers, writer: Writer) -> dict[str, Any]:
 
 
 def _read_nested(
-    template: Any, models: list[Any], classes: NDArray[Any], d: int, reader: Reader
+    template: Any, models: list[Any], classes: NDArray[Any], schema: Schema, reader: Reader
 ) -> ForeignMembers:
     members = ForeignMembers(template)
-    features = reader.array("state/features", np.bool_, (len(models), d))
+    features = reader.array("state/features", np.bool_, (len(models), schema.n_columns))
     for i, model in enumerate(models):
         if isinstance(model, int):
             require(0 <= model < len(classes), "a member's class")
         else:
             model = read_model(model, reader.within(f"member{i}"))
-        members.members.append(Member(model, features[i], classes))
+        members.members.append(Member(model, features[i], classes, schema))
     require(members.members, "the list of members")
     return members
 
@@ -166,8 +167,8 @@ def _read_batch(model: Any, fitted: dict[str, Any], reader: Reader) -> None:
         members = _banks.read_members(template._new_members(), fitted, len(classes), schema, reader)
     else:
         require(isinstance(model, BatchEnsemble) and "models" in fitted, "the members' class")
-        members = _read_nested(template, fitted["models"], classes, d, reader)
         schema = read_schema(type(model)(template)._new_schema(), fitted)
+        members = _read_nested(template, fitted["models"], classes, schema, reader)
     if not isinstance(model, BatchEnsemble):
         require(members.n_members == 1, "the number of members")
         model._adopt(members, classes, schema)

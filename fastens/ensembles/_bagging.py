@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastens._core.checks import check_bool, check_float, check_int
+from fastens._core.checks import check_bool, check_float, check_int, resolve_jobs
 from fastens._engine.inputs import Training
 from fastens.ensembles._base import BatchEnsemble
 from fastens.learners import DecisionTree
@@ -30,6 +30,9 @@ class Bagging(BatchEnsemble):
         If False, every member gets all rows, and only subspaces and seeds differ.
     random_state : int, Generator or None
         The seed.
+    n_jobs : int, optional
+        The threads that fit and predict: one by default, and -1 for every core. No result depends
+        on it.
 
     Attributes
     ----------
@@ -41,6 +44,18 @@ class Bagging(BatchEnsemble):
         The features that each member sees.
     seed_ : int
         The seed that was used.
+
+    References
+    ----------
+    Breiman, "Bagging predictors", 1996.
+
+    Ho, "The random subspace method for constructing decision forests", 1998.
+
+    Examples
+    --------
+    >>> X, y = [["cat", 4], ["dog", 30], ["cat", None], ["dog", 25]] * 5, ["meow", "woof"] * 10
+    >>> Bagging(random_state=0, n_jobs=2).fit(X, y).predict([["dog", 28]]).tolist()
+    ['woof']
     """
 
     _default = DecisionTree
@@ -54,6 +69,7 @@ class Bagging(BatchEnsemble):
         max_features: float = 1.0,
         bootstrap: bool = True,
         random_state: Any = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
@@ -61,6 +77,10 @@ class Bagging(BatchEnsemble):
         self.max_features = max_features
         self.bootstrap = bootstrap
         self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _n_threads(self) -> int:
+        return resolve_jobs(self.n_jobs)
 
     def _fit(self, members: Any, data: Training, n_members: int) -> dict[str, Any]:
         n_rows, width = data.X.shape
@@ -71,7 +91,7 @@ class Bagging(BatchEnsemble):
                 raise ValueError("max_samples needs bootstrap=True")
             n_draws = 0
         members.random_ties = True  # trees that all prefer the lowest feature err together
-        subspaces = members.bag(data, n_members, n_draws, n_features)
+        subspaces = members.bag(data, n_members, n_draws, n_features, self._n_threads())
         return {"subspaces_": subspaces, "estimator_weights_": np.ones(n_members)}
 
 

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
-from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_int
 from fastens._core.schema import Schema
-from fastens._core.threads import split
+from fastens._core.tables import Table
+from fastens._core.threads import map_chunks, split
 from fastens._engine.base import BatchLearner, Classifier
 from fastens._engine.inputs import Training
-from fastens.ensembles._foreign import ForeignMembers
-from fastens_kernels.arrays import Floats
+from fastens.ensembles._foreign import ForeignMembers, allows_nan, check_complete
+from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.batch.voting import add_votes
 
 MAX_MEMBERS = 10_000_000
@@ -49,8 +50,27 @@ class BatchEnsemble(Classifier):
         if is_compiled(template):
             schema: Schema = template._new_schema()
             return schema
-        tagged = hasattr(template, "__sklearn_tags__") and not isinstance(template, type)
-        return Schema(allow_nan=tagged and get_tags(template).input_tags.allow_nan)
+        return Schema()
+
+    def _n_threads(self) -> int:
+        return 1
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = allows_nan(self._template())
+        return tags
+
+    def _read_training(self, X: Any, y: ArrayLike, sample_weight: Any) -> tuple[Table, Training]:
+        table, data = super()._read_training(X, y, sample_weight)
+        if not allows_nan(self._template()):  # in all rows, so that the error numbers them right
+            check_complete(data.schema.encode(table), data.schema, self._template())
+        return table, data
+
+    def _read_rows(self, X: Any) -> Floats:
+        rows = super()._read_rows(X)
+        if isinstance(self._members, ForeignMembers) and not allows_nan(self.estimator_):
+            check_complete(rows, self._schema, self.estimator_)
+        return rows
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the ensemble afresh.
@@ -58,7 +78,7 @@ class BatchEnsemble(Classifier):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            The rows.
+            The rows: an array, a table or a list of dicts. Text is a category, and NaN is missing.
         y : array-like of shape (n_samples,)
             Labels of any type.
         sample_weight : array-like of shape (n_samples,), optional
@@ -97,7 +117,22 @@ class BatchEnsemble(Classifier):
     def predict_members(self, X: ArrayLike) -> NDArray[Any]:
         """Return each member's class for each row, (n_samples, n_members)."""
         rows = self._read_rows(X)
-        return self.classes_[self._members.predict(rows)].T
+        labels = np.empty((self._members.n_members, len(rows)), self.classes_.dtype)
+
+        def name(span: slice, votes: Codes) -> None:
+            labels[:, span] = self.classes_[votes]
+
+        self._poll(rows, name)
+        return labels.T
+
+    def _poll(self, rows: Floats, take: Callable[[slice, Codes], None]) -> None:
+        """Give `take` the members' votes on each chunk of rows. No chunk depends on the threads."""
+
+        def vote(bounds: tuple[int, int]) -> None:
+            take(slice(*bounds), self._members.predict(rows[slice(*bounds)]))
+
+        size = max(_VOTES_AT_A_TIME // self._members.n_members, 256)
+        list(map_chunks(vote, split(len(rows), size), self._n_threads()))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return each class's share of the weighted hard vote."""
@@ -113,8 +148,7 @@ class BatchEnsemble(Classifier):
         if not weights.any():  # no member beat chance
             weights += 1
         tallies = np.zeros((len(rows), max(n_classes, 2)))
-        for start, stop in split(len(rows), max(_VOTES_AT_A_TIME // n_members, 256)):
-            add_votes(self._members.predict(rows[start:stop]), weights, tallies[start:stop])
+        self._poll(rows, lambda span, votes: add_votes(votes, weights, tallies[span]))
         if n_classes == 1:
             return np.ones((len(rows), 1))
         tallies /= tallies.sum(axis=1, keepdims=True)

@@ -50,7 +50,7 @@ def _boost(
     """Run the `compiled` loop or, for members of other libraries, the same rounds from Python."""
     if isinstance(members, ForeignMembers):
         for index in range(len(rounds.alphas)):
-            member = members.add(data, labels, rounds.weights, rounds.features, repeats=False)
+            member = members.add(data, labels, rounds.weights, rounds.features)
             rounds.predicted[:] = member.positions(data.X)
             if reason := one_round(index):
                 break
@@ -89,6 +89,19 @@ class AdaBoost(BatchEnsemble):
         Why boosting ended.
     seed_ : int
         The seed that was used.
+
+    References
+    ----------
+    Freund and Schapire, "A decision-theoretic generalization of on-line learning and an
+    application to boosting", 1997.
+
+    Zhu, Zou, Rosset and Hastie, "Multi-class AdaBoost", 2009.
+
+    Examples
+    --------
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
+    >>> AdaBoost(n_estimators=3).fit(X, y).predict([[1.2], [3.5]]).tolist()
+    ['out', 'in']
     """
 
     _default = DecisionStump
@@ -187,6 +200,16 @@ class AnyBoost(_LossBoost):
         Why boosting ended.
     seed_ : int
         The seed that was used.
+
+    References
+    ----------
+    Mason, Baxter, Bartlett and Frean, "Boosting algorithms as gradient descent", 1999.
+
+    Examples
+    --------
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
+    >>> AnyBoost(loss="polynomial", degree=4).fit(X, y).predict([[1.2], [3.5]]).tolist()
+    ['out', 'in']
     """
 
     def __init__(
@@ -246,6 +269,16 @@ class DivBoost(_LossBoost):
         Why boosting ended.
     seed_ : int
         The seed that was used.
+
+    References
+    ----------
+    Stapenhurst, "Diversity, margins and non-stationary learning", PhD thesis.
+
+    Examples
+    --------
+    >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
+    >>> DivBoost(target_margin=1.0).fit(X, y).predict([[1.2], [3.5]]).tolist()
+    ['out', 'in']
     """
 
     def __init__(

@@ -9,11 +9,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, is_regressor
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from fastens._core.cloning import seeded_clone
+from fastens._core.schema import Schema
+from fastens._core.tables import read_table
+from fastens._core.threads import map_chunks
+from fastens._engine.base import Classifier
+from fastens._engine.categories import as_frame, as_indicators, count_levels
 from fastens._engine.inputs import Training
-from fastens._engine.members import make_bags
+from fastens._engine.members import make_bags, share_of
 from fastens_kernels.arrays import Array, Codes, Floats
 from fastens_kernels.batch.bagging import draw_bag
 
@@ -21,11 +27,11 @@ from fastens_kernels.batch.bagging import draw_bag
 class Member(ClassifierMixin, BaseEstimator):
     """A fitted `model` that predicts positions in `classes` from the marked `features`.
 
-    Where its sample had one class only, `model` is that position.
+    Where its sample had one class only, `model` is that position. `schema` is the ensemble's.
     """
 
-    def __init__(self, model: Any, features: Array, classes: NDArray[Any]) -> None:
-        self.model, self.features, self.classes = model, features, classes
+    def __init__(self, model: Any, features: Array, classes: NDArray[Any], schema: Schema) -> None:
+        self.model, self.features, self.classes, self.schema = model, features, classes, schema
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -40,7 +46,7 @@ class Member(ClassifierMixin, BaseEstimator):
         if isinstance(self.model, int):
             return np.full(len(X), self.model, np.int32)
         positions = np.asarray(
-            self.model.predict(X if self.features.all() else X[:, self.features])
+            self.model.predict(_shown(self.model, X, self.schema, self.features))
         )
         if positions.shape != (len(X),) or not np.isin(positions, range(len(self.classes))).all():
             raise ValueError(f"{type(self.model).__name__} must predict the labels it was given")
@@ -48,7 +54,32 @@ class Member(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the class of each row."""
-        return self.classes[self.positions(np.asarray(X, np.float64))]
+        return self.classes[self.positions(self.schema.encode(read_table(X)))]
+
+
+def _shown(model: Any, X: Floats, schema: Schema, features: Array) -> Any:
+    """Return the marked features of a schema's matrix in the form that a model takes."""
+    if not features[schema.owners].any():
+        return X if features.all() else X.compress(features, axis=1)
+    return (as_frame if isinstance(model, Classifier) else as_indicators)(X, schema, features)
+
+
+def allows_nan(estimator: Any) -> bool:
+    """Tell whether a classifier's tags say that it takes missing values."""
+    tagged = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type)
+    return tagged and bool(get_tags(estimator).input_tags.allow_nan)
+
+
+def check_complete(X: Floats, schema: Schema, estimator: Any) -> None:
+    """Refuse a missing number. A missing category does no harm: none of its indicators is set."""
+    missing = np.isnan(X) & (count_levels(schema) == 0)
+    if missing.any():
+        row, column = divmod(int(missing.argmax()), X.shape[1])
+        name = column if schema.names is None else schema.names[column]
+        raise ValueError(
+            f"X has NaN (a missing value) at row {row}, column {name!r}, which the member "
+            f"{type(estimator).__name__} does not take: fill it in before the ensemble"
+        )
 
 
 class ForeignMembers:
@@ -66,11 +97,16 @@ class ForeignMembers:
         """The number of fitted members."""
         return len(self.members)
 
-    def add(
-        self, data: Training, y: Codes, weights: Floats, features: Array, repeats: bool
+    def add(self, data: Training, y: Codes, weights: Floats, features: Array) -> Member:
+        """Fit one more member."""
+        self.members.append(self._fit(self.n_members, data, y, weights, features, False))
+        return self.members[-1]
+
+    def _fit(
+        self, index: int, data: Training, y: Codes, weights: Floats, features: Array, repeats: bool
     ) -> Member:
-        """Fit one more member. `repeats` says that the weights are whole counts of rows."""
-        rng = np.random.default_rng([data.seed, self.n_members])
+        """Return a fitted member. `repeats` says that the weights are whole counts of rows."""
+        rng = np.random.default_rng([data.seed, index])
         model = seeded_clone(self._template, rng)
         rows, options = np.flatnonzero(weights), {}
         if has_fit_parameter(model, "sample_weight"):
@@ -80,18 +116,23 @@ class ForeignMembers:
         elif np.ptp(weights):
             rows = rng.choice(len(y), len(y), p=weights / weights.sum())
         if np.ptp(y[rows]):
-            model.fit(data.X[np.ix_(rows, features)], y[rows], **options)
+            model.fit(_shown(model, data.X[rows], data.schema, features), y[rows], **options)
         else:  # many classifiers refuse a single class
             model = int(y[rows[0]])
-        self.members.append(Member(model, features, data.classes))
-        return self.members[-1]
+        return Member(model, features, data.classes, data.schema)
 
-    def bag(self, data: Training, n_members: int, n_draws: int, n_features: int) -> Array:
+    def bag(
+        self, data: Training, n_members: int, n_draws: int, n_features: int, n_jobs: int
+    ) -> Array:
         """Fit members to the same bags as compiled members get. Returns the features of each."""
         bags = make_bags(data, n_members, n_draws, n_features)
-        for member in range(n_members):
-            draw_bag(bags, data.seed, member)
-            self.add(data, data.y, bags.counts, bags.features[member], n_draws > 0)
+
+        def fit(index: int) -> Member:
+            own = share_of(bags, index, index + 1)
+            draw_bag(own, data.seed, 0)
+            return self._fit(index, data, data.y, own.counts, own.features[0], n_draws > 0)
+
+        self.members = list(map_chunks(fit, range(n_members), n_jobs))
         return bags.features
 
     def predict(self, X: Floats) -> Codes:

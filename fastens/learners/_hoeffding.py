@@ -86,10 +86,10 @@ class _BatchTrees(StreamedMembers):
         self.growth, self.n_draws = learner._growth(), 0
 
     def bag(
-        self, data: Training, n_members: int, n_draws: int = 0, n_features: int | None = None
+        self, data: Training, n_members: int, n_draws: int = 0, n_features: int | None = None, n_jobs: int = 1
     ) -> Array:
         self.n_draws = n_draws
-        return super().bag(data, n_members, n_draws, n_features)
+        return super().bag(data, n_members, n_draws, n_features, n_jobs)
 
     def _capacities(self, data: Training) -> dict[str, int]:
         attempts = (self.n_draws or data.weights.sum()) / self.growth.grace_period

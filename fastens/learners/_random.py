@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_bool
+from fastens._core.schema import Schema
 from fastens._engine.base import BatchLearner
+from fastens._engine.categories import look_up, places_of_levels
 from fastens._engine.inputs import Training
 from fastens._engine.members import NO_ORDER, Members
 from fastens_kernels.arrays import Floats, padded
 from fastens_kernels.batch.protocol import TrainingSet
-from fastens_kernels.random_linear import RandomLinears
+from fastens_kernels.levels import make_levels
+from fastens_kernels.random_linear import RandomLinears, list_category_weights
 
 
 class RandomMembers(Members):
@@ -24,30 +27,66 @@ class RandomMembers(Members):
         self.standardize = standardize
 
     def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
-        self.n_features, n_classes = data.X.shape[1], max(self.n_classes, 2)
-        shape = (n_members, n_classes, padded(self.n_features + 1, 4))
-        self.coefficients = np.zeros(shape, np.float32)
+        self.describe(data.schema)
+        shape = (n_members, max(self.n_classes, 2), padded(self.n_features + 1, 4))
+        self.coefficients, self.keys = np.zeros(shape, np.float32), np.zeros(n_members, np.uint64)
+        X = data.X.copy()
+        X[:, self.columns] = 0
+        self.mean = _average(X, data.weights)
         if self.standardize:  # not by the running scaler, which is not linear in the row
-            self.mean = np.average(data.X, axis=0, weights=data.weights)
-            variance = np.average((data.X - self.mean) ** 2, axis=0, weights=data.weights)
-            varies = (np.ptp(data.X, axis=0) > 0) & (variance > 0)
+            variance = _average((X - self.mean) ** 2, data.weights)
+            varies = (np.fmax.reduce(X) > np.fmin.reduce(X)) & (variance > 0)
             self.scale = np.where(varies, np.sqrt(variance), np.inf)
-        return TrainingSet(self._prepare(data.X), NO_ORDER, n_classes)
+        return TrainingSet(self._prepare(data.X), NO_ORDER, shape[1])
+
+    def describe(self, schema: Schema) -> None:
+        """Take note of the columns."""
+        self.n_features, self._places = schema.n_columns, places_of_levels(schema)
+        self.columns = make_levels(schema.owners).columns
 
     def _bank(self) -> Any:
-        return RandomLinears(np.require(self.coefficients, None, ["C", "A", "W"]), self.n_features)
+        coefficients, keys, columns = (
+            np.require(array, None, ["C", "A", "W"])
+            for array in (self.coefficients, self.keys, self.columns)
+        )
+        return RandomLinears(coefficients, self.n_features, keys, columns)
 
     def _prepare(self, X: Floats) -> Floats:
-        return (X - self.mean) / self.scale if self.standardize else X
+        numbers = np.where(np.isnan(X), self.mean, X) if np.isnan(X.min()) else X
+        if self.standardize:
+            numbers = (numbers - self.mean) / self.scale
+        if not self.columns.size:
+            return numbers
+        places = look_up(self._places, X[:, self.columns])
+        rows = np.ascontiguousarray(np.hstack([numbers, np.where(places < 0, np.nan, places)]))
+        rows[:, self.columns] = 0
+        return rows
 
     def _keep(self, indices: Sequence[int]) -> None:
-        self.coefficients, self.n_members = self.coefficients[list(indices)], len(indices)
+        self.coefficients, self.keys = self.coefficients[list(indices)], self.keys[list(indices)]
+        self.n_members = len(indices)
+
+    def _join(self, parts: Sequence[Self]) -> None:
+        self.coefficients = np.concatenate([part.coefficients for part in parts])
+        self.keys = np.concatenate([part.keys for part in parts])
+        self.n_members = len(self.keys)
+
+
+def _average(X: Floats, weights: Floats) -> Floats:
+    """Return the weighted mean of the values that each column has, or 0 if it has none."""
+    missing = np.isnan(X)
+    means: Floats = np.average(np.where(missing, 0, X), axis=0, weights=weights)
+    gappy = missing.any(axis=0) & ~missing.all(axis=0)
+    means[gappy] *= weights.sum()
+    means[gappy] /= (weights[:, None] * ~missing[:, gappy]).sum(axis=0)
+    return means
 
 
 class RandomLinear(BatchLearner):
     """A linear classifier that learns nothing: weights and bias are uniform on [-1, 1].
 
-    With more than two classes each has its own hyperplane, and the highest wins.
+    With more than two classes each has its own hyperplane, and the highest wins. Each category
+    has a weight of its own. A missing number counts as the mean, and a missing category as none.
 
     Parameters
     ----------
@@ -55,6 +94,16 @@ class RandomLinear(BatchLearner):
         Scale the features by the training rows' means and variances. A constant one is ignored.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Stapenhurst, "Diversity, margins and non-stationary learning", PhD thesis, section 3.4.1.
+
+    Examples
+    --------
+    >>> model = RandomLinear(random_state=0).fit([[1.5, "a"], [None, "b"]], [0, 1])
+    >>> model.coef_.shape, list(model.category_coef_[1])
+    ((1, 2), ['a', 'b'])
     """
 
     _member: RandomMembers
@@ -73,8 +122,24 @@ class RandomLinear(BatchLearner):
 
     @property
     def coef_(self) -> Floats:
-        """The weights of the scaled features: a row for each class, or one for two classes."""
-        return self._planes()[:, :-1]
+        """The weights of the scaled features: a row for each class, or one for two classes.
+
+        A categorical feature has 0 here, and its weights in `category_coef_`.
+        """
+        weights = self._planes()[:, :-1]
+        weights[:, self._member.columns] = 0
+        return weights
+
+    @property
+    def category_coef_(self) -> dict[Any, dict[Any, Floats]]:
+        """By column and category, the category's weight in each row of `coef_`."""
+        n_planes, found = len(self._planes()), {}
+        for j, book in sorted(self._schema.books.items()):
+            weights = np.zeros((len(book), max(n_planes, 2)))
+            list_category_weights(self._member._bank(), 0, j, weights)
+            name = j if self._schema.names is None else self._schema.names[j]
+            found[name] = dict(zip(book, weights[:, -n_planes:], strict=True))
+        return found
 
     @property
     def intercept_(self) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,11 +16,15 @@ from fastens._engine.members import Members
 from fastens_kernels.arrays import Array, Floats
 from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.trees.cart import make_trees, most_nodes
-from fastens_kernels.trees.forest import LEAF, Forest, find_leaves, make_forest
-from fastens_kernels.trees.order import sort_features
+from fastens_kernels.trees.categories import make_categories
+from fastens_kernels.trees.forest import Forest, make_forest, weigh_classes
+from fastens_kernels.trees.order import has_missing, sort_features
+from fastens_kernels.trees.pools import enlarge, join_forests, take_trees
 from fastens_kernels.trees.stump import make_stumps
 
-_MAX_NODES = 2**31 - 1
+_SHOWN = np.dtype(
+    [("feature", "i4"), ("left", "i4"), ("label", "i4"), ("threshold", "f8")], align=True
+)
 
 
 class TreeMembers(Members):
@@ -32,27 +36,27 @@ class TreeMembers(Members):
         self._limits = limits
 
     def _allocate(self, data: Training, n_members: int, repeats: bool) -> TrainingSet:
-        n_rows, n_classes, n_nodes = len(data.y), max(self.n_classes, 2), 3 * n_members
+        n_rows, self._most_nodes = len(data.y), 3
         if self._limits:
             depth, split = self._limits
             split = split if isinstance(split, int) else int(np.log(n_rows))
             self._rule = (min(depth or n_rows, n_rows), split, repeats)
-            n_nodes += most_nodes(n_rows, self._rule[0])
-        self.forest = make_forest(n_members, n_nodes, n_classes)
-        return TrainingSet(data.X, sort_features(data.X), n_classes)
+            self._most_nodes = most_nodes(n_rows, self._rule[0])
+        self.forest = make_forest(n_members, 3 * n_members + self._most_nodes, 2)
+        order = sort_features(data.X)
+        self._owners = data.schema.owners
+        self._is_plain = not (self._owners.size or has_missing(data.X, order))
+        return TrainingSet(data.X, order, max(self.n_classes, 2))
 
     def _training_bank(self, sample: TrainingSet) -> Any:
-        n_rows, n_features = sample.X.shape
+        (n_rows, d), K = sample.X.shape, sample.n_classes
+        table = None if self._is_plain else make_categories(self._owners, n_rows, d, K)
         if self._limits:
-            return make_trees(self.forest, n_rows, n_features, *self._rule, self.random_ties)
-        return make_stumps(self.forest, n_rows, n_features)
+            return make_trees(self.forest, n_rows, d, *self._rule, self.random_ties, K, table)
+        return make_stumps(self.forest, n_rows, d, K, table)
 
     def _grow(self) -> None:
-        nodes, class_weights, roots = self.forest
-        if 2 * len(nodes) > _MAX_NODES:
-            raise MemoryError("the trees have too many nodes; limit max_depth or n_estimators")
-        doubled = (np.concatenate([part, np.zeros_like(part)]) for part in (nodes, class_weights))
-        self.forest = Forest(next(doubled).view(nodes.dtype), next(doubled), roots)
+        self.forest = enlarge(self.forest, self._most_nodes)
 
     def _bank(self) -> Any:
         return make_stumps(self._writable_forest(), 0, 0)  # predicting is the same for any tree
@@ -62,22 +66,18 @@ class TreeMembers(Members):
         return Forest._make(np.require(array, None, ["C", "A", "W"]) for array in self.forest)
 
     def _keep(self, indices: Sequence[int]) -> None:
-        nodes, class_weights, roots = self.forest
-        starts, sizes = roots[list(indices)], np.diff(roots)[list(indices)]
-        roots = np.r_[0, np.cumsum(sizes)]
-        shift = np.repeat(starts - roots[:-1], sizes)
-        kept = np.arange(roots[-1]) + shift
-        nodes = nodes[kept]
-        nodes["left"] -= np.where(nodes["feature"] == LEAF, 0, shift).astype(np.int32)
-        self.forest, self.n_members = Forest(nodes, class_weights[kept], roots), len(sizes)
+        self.forest, self.n_members = take_trees(self.forest, indices), len(indices)
+
+    def _join(self, parts: Sequence[Self]) -> None:
+        self.forest = join_forests([part.forest for part in parts])
+        self.n_members = len(self.forest.roots) - 1
 
     def probabilities(self, X: Floats) -> Floats:
         """Return the class shares of the training rows in the first tree's leaves."""
-        leaves = np.zeros(len(X), np.int64)
-        find_leaves(self._writable_forest(), 0, X, leaves)
-        weights = self.forest.class_weights[leaves, : self.n_classes]
-        winners = (np.arange(len(X)), self.forest.nodes["label"][leaves])
-        return lead_with(weights / weights.sum(axis=1, keepdims=True), winners)
+        classes, weights = np.zeros(len(X), np.int32), np.zeros((len(X), max(self.n_classes, 2)))
+        weigh_classes(self._writable_forest(), 0, X, classes, weights)
+        weights = weights[:, : self.n_classes]
+        return lead_with(weights / weights.sum(axis=1, keepdims=True), (np.arange(len(X)), classes))
 
 
 class _Tree(BatchLearner):
@@ -93,10 +93,29 @@ class _Tree(BatchLearner):
         """The nodes, root first, as records ``feature``, ``threshold``, ``left`` and ``label``.
 
         A row with ``X[feature] <= threshold`` goes to node ``left``, any other to ``left + 1``.
-        A leaf has ``feature`` -1, and predicts ``classes_[label]``.
+        A leaf has ``feature`` -1, and predicts ``classes_[label]``. The threshold is infinite where
+        a split only sets the missing values apart, and NaN where it is on `left_categories_`.
         """
         check_is_fitted(self)
-        return self._member.forest.nodes.copy()
+        return self._member.forest.nodes[list(_SHOWN.names or ())].astype(_SHOWN)
+
+    @property
+    def missing_left_(self) -> Array:
+        """For each of `nodes_`, whether a missing value goes left."""
+        check_is_fitted(self)
+        return self._member.forest.nodes["missing_left"].copy()
+
+    @property
+    def left_categories_(self) -> dict[int, list[Any]]:
+        """For each split on categories, by its index in `nodes_`, the categories that go left."""
+        check_is_fitted(self)
+        nodes, _, starts, codes, _ = self._member.forest
+        books = self._schema.books.values()
+        values = {level: value for book in books for value, level in book.items()}
+        return {
+            node: [values[level] for level in codes[starts[node] : starts[node + 1]].tolist()]
+            for node in np.flatnonzero(np.isnan(nodes["threshold"])).tolist()
+        }
 
 
 class DecisionStump(_Tree):
@@ -105,10 +124,21 @@ class DecisionStump(_Tree):
     Each side predicts its heaviest class. Of equal splits, that of the lowest feature and
     threshold wins. If no split beats the best constant, the stump is that constant.
 
+    A split on a categorical column sends the best of all subsets of its categories left. Missing
+    values are tried on each side, and against all others. What training did not meet goes to the
+    heavier side.
+
+    References
+    ----------
+    Iba and Langley, "Induction of one-level decision trees", 1992.
+
     Examples
     --------
     >>> DecisionStump().fit([[1], [2], [4]], ["a", "a", "b"]).predict([[2.9], [3.1]]).tolist()
     ['a', 'b']
+    >>> stump = DecisionStump().fit([["red"], ["green"], ["blue"]], ["stop", "go", "stop"])
+    >>> stump.left_categories_
+    {0: ['green']}
     """
 
     def _new_members(self) -> Members:
@@ -126,6 +156,10 @@ class DecisionTree(_Tree):
     Of equal splits, that of the lowest feature and threshold wins. In `Bagging`, each tree has
     its own random order of the features.
 
+    A split on a categorical column sends a subset of its categories left: the best one for two
+    classes, and for more the best of several orders of the categories. Missing values are tried on
+    each side, and against all others. What a node did not meet goes to its heavier side.
+
     Parameters
     ----------
     max_depth : int, optional
@@ -133,6 +167,17 @@ class DecisionTree(_Tree):
     min_samples_split : int or "log"
         The fewest rows that a node needs to be split. "log" is the thesis's rule: the floor of
         the natural logarithm of the number of rows. In bagging a row counts each time it is drawn.
+
+    References
+    ----------
+    Breiman, Friedman, Olshen and Stone, "Classification and regression trees", 1984.
+
+    Examples
+    --------
+    >>> X = [["bus", 5], ["bus", 40], ["train", 40], ["train", None]]
+    >>> tree = DecisionTree().fit(X, ["early", "late", "early", "early"])
+    >>> tree.predict([["bus", 35], ["train", None]]).tolist()
+    ['late', 'early']
     """
 
     def __init__(self, *, max_depth: int | None = None, min_samples_split: int | str = 2) -> None:

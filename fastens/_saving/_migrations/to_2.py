@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastens._saving._archive import Reader, require
+from fastens._saving._migrations import forests_to_2
 
 
 def migrate(fitted: dict[str, Any], arrays: Reader) -> None:
@@ -15,39 +16,41 @@ def migrate(fitted: dict[str, Any], arrays: Reader) -> None:
         return
     books = fitted.pop("categories")
     _add_schema(fitted, books)
-    if "capacities" not in fitted:  # stumps, CART, random hyperplanes, or whole models as members
+    forests_to_2.migrate(fitted, arrays)
+    if "capacities" not in fitted:  # it has no incremental learner
         return
-    names, capacities = [n.removeprefix("state/") for n in arrays.names()], fitted["capacities"]
     state = arrays.within("state")
-
-    def banks_with(field: str) -> list[str]:
-        return [name.removesuffix(field) for name in names if f".{name}".endswith(f".{field}")]
-
-    capacities.pop("categories", None)
-    capacities["levels"], K = 0, capacities["classes"]
-    for bank in banks_with("priors"):
-        capacities["levels"] = _pool_categories(state, bank, books, fitted["n_features"])
-    for bank in banks_with("n_leaves"):
-        capacities[f"{bank}leaves.slots"] = _pack_leaves(state, bank, names)
-    for bank in banks_with("ranges"):
-        lead = state.get(f"{bank}ranges").shape[:-2]
-        _add_empty(state, bank, lead, counts=(0, K), totals=(0, K), n_values=(0,))
-    for bank in banks_with("trained"):
-        _add_empty(state, bank, state.get(f"{bank}trained").shape, indicators=(0, K))
-    for bank in banks_with("hidden_biases"):
-        state.put(f"{bank}indicators", state.get(f"{bank}hidden_weights")[..., :0, :])
-    for bank in banks_with("warned"):
-        _add_kept_categories(state, bank, books, fitted["n_features"])
+    _migrate_banks(state, fitted["capacities"], books, fitted["n_features"])
     if "started_as" in fitted:
-        _add_fences(
-            state,
-            _is_standardized(
-                fitted["started_as"], bool(banks_with("biases") or banks_with("hidden_biases"))
-            ),
-        )
+        _add_fences(state, _is_standardized(fitted["started_as"], state))
     else:
         state.put("scaler", _with_spread(state.get("scaler")))
         state.put("frequencies", np.zeros(0, "<f8"))
+
+
+def _banks_with(state: Reader, field: str) -> list[str]:
+    """Return the path of each bank that has an array of this name, which tells its kind."""
+    return [name.removesuffix(field) for name in state.names() if f".{name}".endswith(f".{field}")]
+
+
+def _migrate_banks(
+    state: Reader, capacities: dict[str, int], books: list[list[Any]], n_columns: int
+) -> None:
+    capacities.pop("categories", None)
+    capacities["levels"], K = 0, capacities["classes"]
+    for bank in _banks_with(state, "priors"):
+        capacities["levels"] = _pool_categories(state, bank, books, n_columns)
+    for bank in _banks_with(state, "n_leaves"):
+        capacities[f"{bank}leaves.slots"] = _pack_leaves(state, bank)
+    for bank in _banks_with(state, "ranges"):
+        lead = state.get(f"{bank}ranges").shape[:-2]
+        _add_empty(state, bank, lead, counts=(0, K), totals=(0, K), n_values=(0,))
+    for bank in _banks_with(state, "trained"):
+        _add_empty(state, bank, state.get(f"{bank}trained").shape, indicators=(0, K))
+    for bank in _banks_with(state, "hidden_weights"):
+        state.put(f"{bank}indicators", state.get(f"{bank}hidden_weights")[..., :0, :])
+    for bank in _banks_with(state, "warned"):
+        _add_kept_categories(state, bank, books, n_columns)
 
 
 def _add_schema(fitted: dict[str, Any], books: list[list[Any]]) -> None:
@@ -80,11 +83,11 @@ def _pool_categories(state: Reader, bank: str, books: list[list[Any]], n_columns
     return len(cells)
 
 
-def _pack_leaves(state: Reader, bank: str, names: list[str]) -> int:
+def _pack_leaves(state: Reader, bank: str) -> int:
     """Keep only the leaves in use, one tree's after another's. Returns their number."""
     width = state.get(f"{bank}leaves.weight").shape[-1]
     in_use = np.arange(width) < state.get(f"{bank}n_leaves")[..., None]
-    for name in names:
+    for name in state.names():
         if name.startswith(f"{bank}leaves."):
             state.put(name, state.get(name)[in_use])
     classes = state.get(f"{bank}leaves.classes")  # a class with no weight had an offset of -inf
@@ -110,11 +113,11 @@ def _add_kept_categories(state: Reader, bank: str, books: list[list[Any]], n_col
     state.put(f"{bank}row_weights", np.ones(x.shape[:-1], "<f8"))
 
 
-def _is_standardized(model: dict[str, Any], has_gradients: bool) -> bool:
+def _is_standardized(model: dict[str, Any], state: Reader) -> bool:
     """Tell whether the innermost learner scales. One that is not spelled out has its defaults."""
     while inner := model["parameters"].get("estimator"):
         model = inner
-    return has_gradients and bool(model["parameters"].get("standardize", True))
+    return bool(_banks_with(state, "indicators")) and bool(model["parameters"].get("standardize", True))
 
 
 def _add_fences(state: Reader, is_standardized: bool) -> None:

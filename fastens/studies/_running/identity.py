@@ -46,11 +46,16 @@ def identity(value: Any) -> str:
 
 
 def _changed_parameters(estimator: Any) -> dict[str, Any]:
-    """Leave out defaults, so that a later version's new parameter does not make another study."""
+    """Leave out defaults, so that a later version's new parameter does not make another study.
+
+    The threads of fastens's own estimators change no result, and are left out too.
+    """
+    threads = ["n_jobs"] if type(estimator).__module__.startswith("fastens.") else []
     defaults = inspect.signature(type(estimator)).parameters
     return {
         name: value
         for name, value in estimator.get_params(deep=False).items()
+        if name not in threads
         if name not in defaults or identity(value) != identity(defaults[name].default)
     }
 

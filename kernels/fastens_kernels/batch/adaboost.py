@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats
-from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, predict
+from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, overflowed, predict
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import Key, draw
 from fastens_kernels.vector import maximum, select
@@ -96,6 +96,8 @@ def adaboost(
         if not has_room(bank, member, y.size):
             return member, GO_ON
         fit(bank, member, sample, y, rounds.weights, rounds.features, draw(key, member))
+        if overflowed(bank, member):
+            return member, GO_ON
         predict(bank, member, sample.X, rounds.predicted)
         reason = adaboost_round(rounds, y, sample.n_classes, member)
         if reason != GO_ON:

@@ -36,7 +36,7 @@ from fastens_kernels.batch.losses import (
     nearest_row,
     quadratic_step,
 )
-from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, predict
+from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, overflowed, predict
 from fastens_kernels.batch.taylor import Taylor, make_taylor, taylor_sums
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import Key, draw
@@ -228,6 +228,8 @@ def anyboost(
         if not has_room(bank, member, y.size):
             return member, GO_ON
         fit(bank, member, sample, labels, rounds.weights, rounds.features, draw(key, member))
+        if overflowed(bank, member):
+            return member, GO_ON
         predict(bank, member, sample.X, rounds.predicted)
         reason = anyboost_round(descent, y, member)
         if reason != GO_ON:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, fill
-from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room
+from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, overflowed
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import BOOTSTRAP, SUBSPACE, Key, below, draw, uniform
 
@@ -20,6 +20,7 @@ class Bags(NamedTuple):
     cumulative: Floats  # running sum of the rows' weights; empty if they are equal
     counts: Floats  # scratch, for each row
     features: Array  # (members, features) of booleans, filled here
+    offset: int = 0  # the bank's first member is this one of the ensemble
 
 
 @inline
@@ -55,7 +56,7 @@ def _subspace(key: Key, n_chosen: int, features: Array) -> None:
 @kernel
 def draw_bag(bags: Bags, key: Key, member: int) -> None:
     """Draw a member's rows into ``bags.counts``, and its features."""
-    own = draw(key, member)
+    own = draw(key, bags.offset + member)
     if bags.n_draws:
         fill(bags.counts, 0.0)
         if bags.cumulative.size:
@@ -74,5 +75,8 @@ def bagging(
         if not has_room(bank, member, y.size):
             return member
         draw_bag(bags, key, member)
-        fit(bank, member, sample, y, bags.counts, bags.features[member], draw(key, member))
+        own = draw(key, bags.offset + member)
+        fit(bank, member, sample, y, bags.counts, bags.features[member], own)
+        if overflowed(bank, member):
+            return member
     return last

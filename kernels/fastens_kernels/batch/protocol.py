@@ -43,5 +43,11 @@ def predict(bank: Bank, member: int, X: Floats, classes: Codes) -> None:
 
 @verb
 def has_room(bank: Bank, member: int, n_rows: int) -> bool:
-    """Tell whether one more member is sure to fit. If not, the caller grows the bank."""
+    """Tell whether one more member should fit. If not, the caller grows the bank."""
     return True
+
+
+@verb
+def overflowed(bank: Bank, member: int) -> bool:
+    """Tell whether a fit ran out of room after all. If so, the caller grows the bank and refits."""
+    return False

@@ -26,6 +26,22 @@ class State(NamedTuple):
     arrays: dict[str, Array]
 
 
+def joined(states: Sequence[State]) -> State:
+    """Return the state of all the members of some banks that are not nested, in order."""
+    capacities = {
+        name: (sum if name.endswith(".slots") else max)([own.capacities[name] for own in states])
+        for name in states[0].capacities
+    }
+    arrays = {}
+    for name in states[0].arrays:
+        parts = [own.arrays[name] for own in states]
+        shape = np.max([part.shape for part in parts], axis=0)
+        arrays[name] = np.zeros((sum(map(len, parts)), *shape[1:]), parts[0].dtype)
+        for start, part in zip(np.cumsum([0, *map(len, parts)]), parts, strict=False):
+            _copy(arrays[name][start:], part)
+    return State(capacities, arrays)
+
+
 class Layout:
     """Hands out zeroed arrays whose first axis runs over a bank's members.
 

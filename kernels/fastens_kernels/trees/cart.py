@@ -8,14 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Codes, Floats, Ints, fill, signed, unsigned
-from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, predict
+from fastens_kernels.arrays import Array, Codes, Floats, Ints, fill, unsigned
+from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, overflowed, predict
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.rng import SHUFFLE, Key, below, draw
-from fastens_kernels.trees.forest import Forest, heaviest, predict_tree, set_leaf, set_split
-from fastens_kernels.trees.order import ROW, entry
-from fastens_kernels.trees.stump import ROUNDING
-from fastens_kernels.vector import maximum, minimum
+from fastens_kernels.trees.categories import Categories, set_subset, tabulate
+from fastens_kernels.trees.forest import (
+    ROUNDING,
+    Forest,
+    can_hold,
+    heaviest,
+    outweighs_rest,
+    predict_tree,
+    set_class_weights,
+    set_leaf,
+    set_split,
+)
+from fastens_kernels.trees.gini import best_cut
+from fastens_kernels.trees.order import ROW, list_rows
+from fastens_kernels.trees.subsets import gini_subset, halve_classes
 
 
 class Trees(NamedTuple):
@@ -30,7 +41,9 @@ class Trees(NamedTuple):
     lists: Ints  # (features + 1, rows) of rank << 32 | row; the last list is a buffer
     spans: Ints  # start, stop and depth of each node of the growing tree
     goes_left: Array
+    sums: Floats  # each class's weight at a node
     left: Floats
+    categories: Categories | None  # None compiles a search for complete numbers alone
 
 
 def most_nodes(n_rows: int, max_depth: int) -> int:
@@ -46,6 +59,8 @@ def make_trees(
     min_split: int,
     repeats: bool,
     random_ties: bool = False,
+    n_classes: int = 2,
+    categories: Categories | None = None,
 ) -> Trees:
     """Return a bank that fits trees into ``forest``."""
     return Trees(
@@ -58,7 +73,9 @@ def make_trees(
         np.zeros((n_features + 1, n_rows), np.int64),
         np.zeros((most_nodes(n_rows, max_depth), 3), np.int64),
         np.zeros(n_rows, np.uint8),
-        np.zeros(forest.class_weights.shape[1]),
+        np.zeros(n_classes),
+        np.zeros(n_classes),
+        categories,
     )
 
 
@@ -83,47 +100,121 @@ def _list_features(bank: Trees, features: Array, key: Key) -> int:
 
 
 @inline
-def _list_rows(order: Codes, feature: int, weights: Floats, rows: Ints) -> int:
-    """List the rows that have weight in a feature's order, with their ranks. Returns how many."""
-    size = rank = 0
-    for position in range(weights.size):
-        row, tied = entry(order, feature, position)
-        rows[unsigned(size)] = rank << 32 | signed(row)
-        size += weights[row] > 0
-        rank += not tied
+def _count_present(X: Floats, feature: int, rows: Ints) -> int:
+    """Return how many of a list's rows have a value. The others end it, and share a rank."""
+    size = rows.size
+    if np.isnan(X[rows[-1] & ROW, feature]):
+        while size > 0 and rows[size - 1] >> 32 == rows[-1] >> 32:
+            size -= 1
     return size
 
 
 @inline
-def _best_cut(
-    rows: Ints, y: Codes, weights: Floats, sums: Floats, left: Floats, best: float
-) -> tuple[int, float]:
-    """Return how many rows go left in the best split that beats ``best``, or 0, and its score.
+def _missing_first(rows: Ints, n_present: int, turned: Ints) -> None:
+    """Copy a list with the missing rows in front, where they tie with the lowest value."""
+    n_missing = rows.size - n_present
+    for i in range(n_missing):
+        turned[i] = rows[0] & ~ROW | rows[n_present + i] & ROW
+    for i in range(n_present):
+        turned[n_missing + i] = rows[i]
 
-    The least Gini impurity is the greatest sum, over both sides, of (sum of squared class
-    weights) / (weight). Moving one row changes one term of each sum.
+
+@inline
+def _search(
+    table: Categories | None,
+    bank: Trees,
+    X: Floats,
+    y: Codes,
+    weights: Floats,
+    feature: int,
+    rows: Ints,
+    mass: float,
+    best: float,
+) -> tuple[int, bool, float]:
+    """Search a feature for a split that beats ``best``.
+
+    Returns how many rows at the front of its list go left (0 for no split, and 1 for any on
+    categories), whether the missing ones join them, and the best score.
     """
-    fill(left, 0.0)
-    mass = mass_left = squares_left = squares_right = 0.0
-    for label in range(sums.size):
-        mass += sums[label]
-        squares_right += sums[label] ** 2
-    cut = 0
-    for i in range(rows.size - 1):
-        row = rows[i] & ROW
-        label, weight = unsigned(y[row]), weights[row]
-        squares_left += weight * (2 * left[label] + weight)
-        squares_right -= weight * (2 * (sums[label] - left[label]) - weight)
-        left[label] += weight
-        mass_left += weight
-        if rows[i] >> 32 != rows[i + 1] >> 32:
-            # The right side comes by subtraction. If it is light, keep its rounding in bounds.
-            mass_right = maximum(mass - mass_left, 0.0)
-            purity_right = maximum(minimum(squares_right / mass_right, mass_right), 0.0)
-            score = squares_left / mass_left + purity_right
-            if score > best + ROUNDING * mass:
-                cut, best = i + 1, score
-    return cut, best
+    if table is not None and table.columns[feature]:
+        size = tabulate(table, X, feature, rows, y, weights)
+        score = gini_subset(table, size, bank.sums, bank.left)
+        return (1, False, score) if score > best + ROUNDING * mass else (0, False, best)
+    cut, best = best_cut(rows, y, weights, bank.sums, bank.left, best)
+    if table is not None:
+        n_present, turned = _count_present(X, feature, rows), table.rows[: rows.size]
+        if 0 < n_present < rows.size:
+            _missing_first(rows, n_present, turned)
+            other, best = best_cut(turned, y, weights, bank.sums, bank.left, best)
+            if other:
+                return other - (rows.size - n_present), True, best
+    return cut, False, best
+
+
+@inline
+def _split_numbers(
+    bank: Trees,
+    node: int,
+    child: int,
+    X: Floats,
+    weights: Floats,
+    feature: int,
+    rows: Ints,
+    mass: float,
+    cut: int,
+    missing_left: bool,
+) -> int:
+    """Make a node split at a cut, and mark the rows that go left. Returns how many."""
+    forest, n_present = bank.forest, _count_present(X, feature, rows)
+    low, high = X[rows[cut - 1] & ROW, feature], X[rows[cut] & ROW, feature]
+    set_split(forest, node, feature, low, high, child)
+    forest.starts[node + 1], mass_left = forest.starts[node], 0.0
+    for value in rows[:cut]:
+        bank.goes_left[value & ROW] = True
+        mass_left += weights[value & ROW]
+    for value in rows[cut:n_present]:
+        bank.goes_left[value & ROW] = False
+    for value in rows[n_present:]:
+        bank.goes_left[value & ROW] = missing_left
+    met_none = n_present == rows.size
+    forest.nodes[node].missing_left = outweighs_rest(mass_left, mass) if met_none else missing_left
+    return cut + missing_left * (rows.size - n_present)
+
+
+@inline
+def _split_categories(
+    table: Categories | None,
+    bank: Trees,
+    node: int,
+    child: int,
+    X: Floats,
+    y: Codes,
+    weights: Floats,
+    feature: int,
+    rows: Ints,
+    depth: int,
+) -> int:
+    """Do the same if the feature holds categories, or else return 0. -1 says: no room."""
+    if table is not None and table.columns[feature]:
+        size = tabulate(table, X, feature, rows, y, weights)
+        if not can_hold(bank.forest, node, 1, size + _most_entries(bank, y.size)):
+            return -1
+        gini_subset(table, size, bank.sums, bank.left)
+        halve_classes(table, size, bank.max_depth - depth)
+        set_subset(bank.forest, node, feature, table, size, child)
+        category = n_left = 0
+        for i in range(rows.size):
+            category += i > 0 and rows[i] >> 32 != rows[i - 1] >> 32
+            bank.goes_left[rows[i] & ROW] = table.goes_left[category]
+            n_left += table.goes_left[category]
+        return n_left
+    return 0
+
+
+@inline
+def _most_entries(bank: Trees, n_rows: int) -> int:
+    """Return the most entries that a tree's leaves can need."""
+    return min(n_rows, (bank.spans.shape[0] + 1) // 2 * bank.sums.size)
 
 
 @inline
@@ -149,17 +240,18 @@ def _fit(
     key: Key,
 ) -> None:
     forest, lists, root = bank.forest, bank.lists, bank.forest.roots[member]
+    X, table = sample.X, bank.categories
     searched = bank.searched[: _list_features(bank, features, key)]
     size = any_feature = 0
     for feature in searched:
-        size, any_feature = _list_rows(sample.order, feature, weights, lists[feature]), feature
+        size, any_feature = list_rows(sample.order, feature, weights, lists[feature]), feature
     _set_span(bank.spans, 0, 0, size, 0)
     index, n_nodes = 0, 1
     while index < n_nodes:
         node = root + index
         start, stop, depth = bank.spans[index, 0], bank.spans[index, 1], bank.spans[index, 2]
         index += 1
-        sums, mass, n_present = forest.class_weights[node], 0.0, 0
+        sums, mass, n_present = bank.sums, 0.0, 0
         fill(sums, 0.0)
         for i in range(start, stop):
             row = lists[any_feature, i] & ROW
@@ -168,27 +260,33 @@ def _fit(
             mass += weights[row]
         set_leaf(forest, node, heaviest(sums, ROUNDING * mass))
         n_rows = mass if bank.repeats else stop - start
-        if n_present < 2 or depth >= bank.max_depth or n_rows < bank.min_split:
-            continue
 
-        chosen, middle, best = -1, 0, -mass
-        for feature in searched:
-            cut, best = _best_cut(lists[feature][start:stop], y, weights, sums, bank.left, best)
-            if cut:
-                chosen, middle = feature, start + cut
+        chosen, cut, missing_left, best = -1, 0, False, -mass
+        if n_present > 1 and depth < bank.max_depth and n_rows >= bank.min_split:
+            for feature in searched:
+                rows = lists[feature][start:stop]
+                found, joins, best = _search(table, bank, X, y, weights, feature, rows, mass, best)
+                if found:
+                    chosen, cut, missing_left = feature, found, joins
         if chosen < 0:
+            set_class_weights(forest, node, sums)
             continue
 
-        low = sample.X[lists[chosen, middle - 1] & ROW, chosen]
-        high = sample.X[lists[chosen, middle] & ROW, chosen]
-        set_split(forest, node, chosen, low, high, root + n_nodes)
-        _set_span(bank.spans, n_nodes, start, middle, depth + 1)
-        _set_span(bank.spans, n_nodes + 1, middle, stop, depth + 1)
+        rows, child = lists[chosen][start:stop], root + n_nodes
+        n_left = _split_categories(table, bank, node, child, X, y, weights, chosen, rows, depth)
+        if n_left < 0:
+            forest.roots[member + 1] = root
+            return
+        is_parted = n_left == 0 and not missing_left  # the chosen list has its left side in front
+        if n_left == 0:
+            n_left = _split_numbers(
+                bank, node, child, X, weights, chosen, rows, mass, cut, missing_left
+            )
+        _set_span(bank.spans, n_nodes, start, start + n_left, depth + 1)
+        _set_span(bank.spans, n_nodes + 1, start + n_left, stop, depth + 1)
         n_nodes += 2
-        for i in range(start, stop):
-            bank.goes_left[lists[chosen, i] & ROW] = i < middle
         for feature in searched:
-            if feature != chosen:
+            if feature != chosen or not is_parted:
                 _partition(lists[feature][start:stop], bank.goes_left, lists[-1])
     forest.roots[member + 1] = root + n_nodes
 
@@ -200,4 +298,11 @@ def _predict(bank: Trees, member: int, X: Floats, classes: Codes) -> None:
 
 @implements(has_room, Trees)
 def _has_room(bank: Trees, member: int, n_rows: int) -> bool:
-    return bool(bank.forest.roots[member] + bank.spans.shape[0] <= bank.forest.nodes.size)
+    root = bank.forest.roots[member]
+    return can_hold(bank.forest, root, bank.spans.shape[0], _most_entries(bank, n_rows))
+
+
+@implements(overflowed, Trees)
+def _overflowed(bank: Trees, member: int) -> bool:
+    # Subsets can need rows x levels entries, which is too rare and too much to reserve.
+    return bank.forest.roots[member + 1] == bank.forest.roots[member]

@@ -8,15 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, fill, padded, unsigned
-from fastens_kernels.batch.protocol import TrainingSet, fit, predict
+from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, predict
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.rng import Key
-from fastens_kernels.trees.forest import Forest, heaviest, predict_tree, set_leaf, set_split
-from fastens_kernels.trees.order import ROW, entry
+from fastens_kernels.trees.categories import Categories, cells, set_subset, tabulate
+from fastens_kernels.trees.forest import (
+    ROUNDING,
+    Forest,
+    can_hold,
+    heaviest,
+    outweighs_rest,
+    predict_tree,
+    set_class_weights,
+    set_leaf,
+    set_split,
+)
+from fastens_kernels.trees.order import ROW, entry, list_rows
+from fastens_kernels.trees.subsets import least_error_subset
 from fastens_kernels.vector import load, maximum, pack_lanes, select, splat, store
-
-ROUNDING = 1e-12
-"""Scores closer than this share of the total weight are equal, and the earlier split wins."""
 
 
 class Stumps(NamedTuple):
@@ -25,13 +34,21 @@ class Stumps(NamedTuple):
     forest: Forest
     signed: Floats  # each row's weight, negative for class 0
     best: Floats  # each feature's best score: the weight that it gets right
-    left: Floats  # each class's weight up to a threshold
+    sums: Floats  # each class's weight
+    left: Floats  # the same, up to a threshold
+    categories: Categories | None  # None compiles a search for complete numbers alone
 
 
-def make_stumps(forest: Forest, n_rows: int, n_features: int) -> Stumps:
+def make_stumps(
+    forest: Forest,
+    n_rows: int,
+    n_features: int,
+    n_classes: int = 2,
+    categories: Categories | None = None,
+) -> Stumps:
     """Return a bank that fits stumps into ``forest``."""
-    n_classes = forest.class_weights.shape[1]
-    return Stumps(forest, np.zeros(n_rows), np.zeros(padded(n_features, 4)), np.zeros(n_classes))
+    best, sums, left = np.zeros(padded(n_features, 4)), np.zeros(n_classes), np.zeros(n_classes)
+    return Stumps(forest, np.zeros(n_rows), best, sums, left, categories)
 
 
 @inline
@@ -75,13 +92,21 @@ def _find_two_classes(
 
 @inline
 def _scan(
-    order: Codes, feature: int, y: Codes, weights: Floats, sums: Floats, left: Floats, goal: float
+    bank: Stumps, order: Codes, feature: int, y: Codes, weights: Floats, stop: int, goal: float
 ) -> tuple[int, float]:
-    """Return the first position that scores ``goal``, or else the last, and the best score."""
+    """Return the first position that scores ``goal``, or else the last, and the best score.
+
+    The rows from ``stop`` on, which are the missing ones or none, go left.
+    """
+    sums, left = bank.sums, bank.left
     fill(left, 0.0)
     best = best_left = 0.0
+    for position in range(stop, y.size):
+        row = entry(order, feature, position)[0]
+        left[y[row]] += weights[row]
+        best_left = maximum(left[y[row]], best_left)
     position = 0
-    for position in range(y.size - 1):
+    for position in range(stop - 1):
         row, tied = entry(order, feature, position)
         label = unsigned(y[row])
         left[label] += weights[row]
@@ -111,6 +136,84 @@ def split_after(
     set_split(forest, root, feature, below, above, root + 1)
 
 
+@inline
+def _count_present(sample: TrainingSet, feature: int, weights: Floats) -> int:
+    """Return where a feature's missing rows begin, or the end if none of them has weight."""
+    size, mass = weights.size, 0.0
+    row = entry(sample.order, feature, size - 1)[0]
+    is_missing = np.isnan(sample.X[row, feature])
+    while is_missing and size > 0:
+        size, mass = size - 1, mass + weights[row]
+        row, is_missing = entry(sample.order, feature, max(size - 1, 0))  # they tie
+    return size if mass > 0 else weights.size
+
+
+@inline
+def _tabulate(
+    table: Categories, sample: TrainingSet, feature: int, y: Codes, weights: Floats
+) -> int:
+    rows = table.rows[: list_rows(sample.order, feature, weights, table.rows)]
+    return tabulate(table, sample.X, feature, rows, y, weights)
+
+
+@inline
+def _score(
+    table: Categories | None,
+    bank: Stumps,
+    sample: TrainingSet,
+    feature: int,
+    y: Codes,
+    weights: Floats,
+    slack: float,
+) -> tuple[float, bool]:
+    """Return a feature's best score, and whether a threshold with missing rows left gets it."""
+    if table is not None and table.columns[feature]:
+        size = _tabulate(table, sample, feature, y, weights)
+        return least_error_subset(table, size, bank.sums, slack), False
+    score = bank.best[feature]
+    if bank.sums.size != 2:
+        score = _scan(bank, sample.order, feature, y, weights, y.size, np.inf)[1]
+    if table is not None:
+        stop = _count_present(sample, feature, weights)
+        if stop < y.size:
+            other = _scan(bank, sample.order, feature, y, weights, stop, np.inf)[1]
+            if other > score + slack:
+                return other, True
+    return score, False
+
+
+@inline
+def _split_categories(
+    table: Categories | None,
+    bank: Stumps,
+    root: int,
+    sample: TrainingSet,
+    feature: int,
+    y: Codes,
+    weights: Floats,
+    slack: float,
+) -> bool:
+    """Split a root and set ``bank.left``, if the feature holds categories. Tells whether so."""
+    if table is not None and table.columns[feature]:
+        size = _tabulate(table, sample, feature, y, weights)
+        least_error_subset(table, size, bank.sums, slack)
+        set_subset(bank.forest, root, feature, table, size, root + 1)
+        fill(bank.left, 0.0)
+        for category in range(size):
+            for cell in cells(table, category):
+                bank.left[table.labels[cell]] += table.weights[cell] * table.goes_left[category]
+        return True
+    return False
+
+
+@inline
+def _total(weights: Floats) -> float:
+    mass = 0.0
+    for weight in weights:
+        mass += weight
+    return mass
+
+
 @implements(fit, Stumps)
 def _fit(
     bank: Stumps,
@@ -122,7 +225,7 @@ def _fit(
     key: Key,
 ) -> None:
     forest, order, root = bank.forest, sample.order, bank.forest.roots[member]
-    sums, mass = forest.class_weights[root], 0.0
+    sums, left, table = bank.sums, bank.left, bank.categories
     fill(sums, 0.0)
     first = second = 0.0  # in registers: mostly there are no other classes
     for row in range(y.size):
@@ -131,44 +234,67 @@ def _fit(
         if y[row] > 1:
             sums[unsigned(y[row])] += weights[row]
     sums[0], sums[1] = first, second
-    for weight in sums:
-        mass += weight
+    mass = _total(sums)
     slack = ROUNDING * mass
     set_leaf(forest, root, heaviest(sums, slack))
     forest.roots[member + 1] = root + 1
 
     if sums.size == 2:
         _score_two_classes(bank, order, y, weights, sums)
-    chosen, best = -1, sums[forest.nodes[root].label]
+    chosen, missing_left, best = -1, False, sums[forest.nodes[root].label]
     for feature in range(features.size):
         if features[feature]:
-            if sums.size != 2:
-                bank.best[feature] = _scan(order, feature, y, weights, sums, bank.left, np.inf)[1]
-            if bank.best[feature] > best + slack:
-                chosen, best = feature, bank.best[feature]
+            score, joins = _score(table, bank, sample, feature, y, weights, slack)
+            if score > best + slack:
+                chosen, missing_left, best = feature, joins, score
     if chosen < 0:
+        set_class_weights(forest, root, sums)
         return
 
-    left, right = forest.class_weights[root + 1], forest.class_weights[root + 2]
-    if sums.size == 2:
-        position = _find_two_classes(bank, order, chosen, sums, best - slack, left)
-    else:
-        position = _scan(order, chosen, y, weights, sums, left, best - slack)[0]
+    if not _split_categories(table, bank, root, sample, chosen, y, weights, slack):
+        n_present = _count_present(sample, chosen, weights)
+        if sums.size == 2 and not missing_left:
+            position = _find_two_classes(bank, order, chosen, sums, best - slack, left)
+        else:
+            stop = n_present if missing_left else y.size
+            position = _scan(bank, order, chosen, y, weights, stop, best - slack)[0]
+        split_after(forest, root, sample, chosen, position, weights)
+        if n_present == y.size:
+            missing_left = outweighs_rest(_total(left), mass)
+        forest.nodes[root].missing_left, forest.starts[root + 1] = missing_left, forest.starts[root]
+
     for label in range(sums.size):
-        right[label] = max(sums[label] - left[label], 0.0)
-    split_after(forest, root, sample, chosen, position, weights)
-    set_leaf(forest, root + 1, heaviest(left, slack))
-    set_leaf(forest, root + 2, heaviest(right, slack))
+        sums[label] = max(sums[label] - left[label], 0.0)  # now the right side's
+    for child, side in ((root + 1, left), (root + 2, sums)):
+        set_leaf(forest, child, heaviest(side, slack))
+        set_class_weights(forest, child, side)
     forest.roots[member + 1] = root + 3
+
+
+@inline
+def _most_levels(table: Categories | None) -> int:
+    if table is None:
+        return 0
+    return table.levels.size
+
+
+@implements(has_room, Stumps)
+def _has_room(bank: Stumps, member: int, n_rows: int) -> bool:
+    n_entries = 2 * bank.sums.size + _most_levels(bank.categories)
+    return can_hold(bank.forest, bank.forest.roots[member], 3, n_entries)
 
 
 @implements(predict, Stumps)
 def _predict(bank: Stumps, member: int, X: Floats, classes: Codes) -> None:
     nodes, root = bank.forest.nodes, bank.forest.roots[member]
-    if bank.forest.roots[member + 1] - root != 3:
+    if bank.forest.roots[member + 1] - root != 3 or np.isnan(nodes[root].threshold):
         predict_tree(bank.forest, member, X, classes)
         return
     feature, threshold = unsigned(max(nodes[root].feature, 0)), nodes[root].threshold
     left, right = nodes[root + 1].label, nodes[root + 2].label
-    for row in range(X.shape[0]):
-        classes[row] = select(X[row, feature] > threshold, right, left)
+    if nodes[root].missing_left:  # NaN fails either comparison
+        for row in range(X.shape[0]):
+            classes[row] = select(X[row, feature] > threshold, right, left)
+    else:
+        for row in range(X.shape[0]):
+            classes[row] = select(X[row, feature] <= threshold, left, right)
