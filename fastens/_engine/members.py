@@ -53,7 +53,7 @@ class Members(ABC):
         sample = self._allocate(data, size, n_draws > 0)
         bags, abandoned = make_bags(data, n_members, n_draws, n_features), threading.Event()
 
-        def fit_range(span: tuple[int, int]) -> Self:
+        def fit_range(span: tuple[int, int]) -> Any:
             part = self if size == n_members else copy.deepcopy(self)
             own = share_of(bags, *span)
 

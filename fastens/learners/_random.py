@@ -14,7 +14,7 @@ from fastens._engine.base import BatchLearner
 from fastens._engine.categories import look_up, places_of_levels
 from fastens._engine.inputs import Training
 from fastens._engine.members import NO_ORDER, Members
-from fastens_kernels.arrays import Floats, padded
+from fastens_kernels.arrays import Array, Floats, padded
 from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.levels import make_levels
 from fastens_kernels.random_linear import RandomLinears, list_category_weights
@@ -30,8 +30,7 @@ class RandomMembers(Members):
         self.describe(data.schema)
         shape = (n_members, max(self.n_classes, 2), padded(self.n_features + 1, 4))
         self.coefficients, self.keys = np.zeros(shape, np.float32), np.zeros(n_members, np.uint64)
-        X = data.X.copy()
-        X[:, self.columns] = 0
+        X = data.X  # the mean and scale of a categorical column are never used
         self.mean = _average(X, data.weights)
         if self.standardize:  # not by the running scaler, which is not linear in the row
             variance = _average((X - self.mean) ** 2, data.weights)
@@ -45,10 +44,8 @@ class RandomMembers(Members):
         self.columns = make_levels(schema.owners).columns
 
     def _bank(self) -> Any:
-        coefficients, keys, columns = (
-            np.require(array, None, ["C", "A", "W"])
-            for array in (self.coefficients, self.keys, self.columns)
-        )
+        arrays: list[Array] = [self.coefficients, self.keys, self.columns]
+        coefficients, keys, columns = (np.require(array, None, ["C", "A", "W"]) for array in arrays)
         return RandomLinears(coefficients, self.n_features, keys, columns)
 
     def _prepare(self, X: Floats) -> Floats:
@@ -74,11 +71,11 @@ class RandomMembers(Members):
 
 def _average(X: Floats, weights: Floats) -> Floats:
     """Return the weighted mean of the values that each column has, or 0 if it has none."""
-    missing = np.isnan(X)
-    means: Floats = np.average(np.where(missing, 0, X), axis=0, weights=weights)
-    gappy = missing.any(axis=0) & ~missing.all(axis=0)
-    means[gappy] *= weights.sum()
-    means[gappy] /= (weights[:, None] * ~missing[:, gappy]).sum(axis=0)
+    means: Floats = np.average(X, axis=0, weights=weights)
+    gappy = np.isnan(means)
+    known = weights[:, None] * ~np.isnan(X[:, gappy])
+    totals = known.sum(axis=0)
+    means[gappy] = np.nansum(known * X[:, gappy], axis=0) / np.where(totals > 0, totals, 1)
     return means
 
 

@@ -19,12 +19,8 @@ from fastens_kernels.trees.cart import make_trees, most_nodes
 from fastens_kernels.trees.categories import make_categories
 from fastens_kernels.trees.forest import Forest, make_forest, weigh_classes
 from fastens_kernels.trees.order import has_missing, sort_features
-from fastens_kernels.trees.pools import enlarge, join_forests, take_trees
+from fastens_kernels.trees.pools import enlarge, join_forests, public_nodes, take_trees
 from fastens_kernels.trees.stump import make_stumps
-
-_SHOWN = np.dtype(
-    [("feature", "i4"), ("left", "i4"), ("label", "i4"), ("threshold", "f8")], align=True
-)
 
 
 class TreeMembers(Members):
@@ -97,7 +93,7 @@ class _Tree(BatchLearner):
         a split only sets the missing values apart, and NaN where it is on `left_categories_`.
         """
         check_is_fitted(self)
-        return self._member.forest.nodes[list(_SHOWN.names or ())].astype(_SHOWN)
+        return public_nodes(self._member.forest)
 
     @property
     def missing_left_(self) -> Array:

@@ -20,6 +20,7 @@ from fastens_kernels.studies.ensembles import Linear, make_ensemble
 from fastens_kernels.studies.generalization import generalization, make_ballot
 from fastens_kernels.studies.panel import make_panel
 from fastens_kernels.studies.sampling import draw_rows, make_draw, make_population
+from fastens_kernels.trees.pools import public_nodes
 
 MEMBERS = {"linear": 25, "bagged-stumps": 25, "bagged-trees": 25, "adaboost": 15}
 
@@ -144,7 +145,7 @@ class FusedReplicates(_Replicates):
         if isinstance(ensemble, Linear):
             members = ensemble.coefficients[:, : X.shape[1] + 1]
         else:
-            nodes, _, roots = ensemble.grower.forest
+            nodes, roots = public_nodes(ensemble.grower.forest), ensemble.grower.forest.roots
             members = np.split(nodes[: roots[n_members]], roots[1:n_members])
             for tree, root in zip(members, roots, strict=False):
                 tree["left"][tree["feature"] >= 0] -= root

@@ -1,4 +1,4 @@
-"""Pools of trees as wholes: enlarged, cut down and joined, with NumPy."""
+"""Pools of trees as wholes: enlarged, cut down, joined and shown, with NumPy."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from fastens_kernels.arrays import Array, Ints
 from fastens_kernels.trees.forest import LEAF, NODE, Forest
 
 _MAX_NODES = 2**31 - 1
+_PUBLIC = ["feature", "left", "label", "threshold"]
 
 
 def enlarge(forest: Forest, n_nodes: int) -> Forest:
@@ -39,6 +40,11 @@ def join_forests(forests: Sequence[Forest]) -> Forest:
     return Forest(
         joined, _chained(roots), _chained(starts), np.concatenate(codes), np.concatenate(weights)
     )
+
+
+def public_nodes(forest: Forest) -> Array:
+    """Return a copy of the nodes as the records that users see."""
+    return forest.nodes[_PUBLIC].astype(np.dtype([(f, NODE[f]) for f in _PUBLIC], align=True))
 
 
 def _checked(n_nodes: int) -> int:
