@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 from fastens.ensembles import AdaBoost, AnyBoost, Bagging
-from fastens.learners import DecisionStump, DecisionTree
+from fastens.learners import DecisionStump, DecisionTree, RandomLinear
+from tests.learners.frames import table
 from tests.learners.helpers import LEARNERS, sample
 
 MODELS = [
@@ -30,4 +31,27 @@ def test_awkward_shapes(model):
             assert np.isin(model.predict_members(unseen), y).all()
             assert_allclose(model.predict_proba(unseen).sum(axis=1), 1)
             if isinstance(model.estimator, DecisionStump | DecisionTree):
+                assert_allclose(model.estimators_[-1].predict_proba(unseen).sum(axis=1), 1)
+
+
+TABLE_MODELS = [
+    Bagging(DecisionStump(), 9, max_features=2),
+    Bagging(DecisionTree(), 9, max_features=3, n_jobs=2),
+    Bagging(DecisionTree(max_depth=2), 2, bootstrap=False),
+    Bagging(RandomLinear(), 5, max_features=3, n_jobs=2),
+    AdaBoost(DecisionTree(max_depth=3)),
+]
+
+
+@pytest.mark.parametrize("model", TABLE_MODELS, ids=lambda model: "".join(repr(model).split()))
+@pytest.mark.parametrize("gaps", [0, 0.3, 0.9, 1e9])
+def test_awkward_tables(model, gaps):
+    model = clone(model).set_params(random_state=0)
+    for n_rows, n_classes, n_levels in [(1, 1, 1), (2, 2, 2), (9, 9, 1), (33, 2, 99), (99, 40, 30)]:
+        frame, y = table(0, n_rows, n_classes, n_levels, gaps)
+        unseen = table(1, 50, n_levels=n_levels + 2)[0]
+        for weights in None, np.geomspace(1e-200, 1e3, n_rows):
+            model.fit(frame, y, weights)
+            assert np.isin(model.predict_members(unseen), y).all()
+            if not isinstance(model.estimator, RandomLinear):
                 assert_allclose(model.estimators_[-1].predict_proba(unseen).sum(axis=1), 1)

@@ -49,10 +49,9 @@ def test_thresholds_are_float64(learner, values):
 
 
 @pytest.mark.parametrize("learner", [DecisionStump, DecisionTree])
-def test_constant_features_give_a_leaf_and_nan_an_error(learner):
+def test_constant_features_give_a_leaf(learner):
     assert trees.from_nodes(learner().fit(np.ones((3, 2)), [0, 1, 1]).nodes_) == 1
-    with pytest.raises(ValueError, match="NaN"):
-        learner().fit([[0], [np.nan]], [0, 1])
+    assert trees.from_nodes(learner().fit(np.full((3, 2), np.nan), [0, 1, 1]).nodes_) == 1
 
 
 def test_a_tree_splits_without_gain_to_solve_xor():

@@ -3,6 +3,9 @@
 A tree is a class (a leaf), or a tuple (feature, threshold, left tree, right tree).
 """
 
+from functools import partial
+from itertools import combinations
+
 import numpy as np
 
 TIE = 1e-11
@@ -15,6 +18,15 @@ def class_weights(y, weights, rows):
 def heaviest(y, weights, rows):
     sums = class_weights(y, weights, rows)
     return int(np.argmax(sums >= sums.max() - TIE * weights[rows].sum()))
+
+
+def error_of(y, weights, rows):
+    return weights[rows].sum() - class_weights(y, weights, rows).max()
+
+
+def gini_of(y, weights, rows):
+    sums = class_weights(y, weights, rows)
+    return sums.sum() * (1 - ((sums / sums.sum()) ** 2).sum())
 
 
 def splits(X, rows, features):
@@ -34,10 +46,7 @@ def best_split(X, weights, rows, features, cost, to_beat):
 
 
 def stump(X, y, weights, features=None):
-    def error(rows):
-        return weights[rows].sum() - class_weights(y, weights, rows).max()
-
-    rows = weights > 0
+    rows, error = weights > 0, partial(error_of, y, weights)
     best = best_split(X, weights, rows, features, error, error(rows))
     if best is None:
         return heaviest(y, weights, rows)
@@ -45,9 +54,7 @@ def stump(X, y, weights, features=None):
 
 
 def cart(X, y, weights, features=None, *, max_depth=np.inf, min_split=2, repeats=False):
-    def gini(rows):
-        sums = class_weights(y, weights, rows)
-        return sums.sum() * (1 - ((sums / sums.sum()) ** 2).sum())
+    gini = partial(gini_of, y, weights)
 
     def grow(rows, depth):
         size = weights[rows].sum() if repeats else rows.sum()
@@ -75,6 +82,48 @@ def from_nodes(nodes, index=0):
         return int(node["label"])
     children = (from_nodes(nodes, node["left"] + side) for side in (0, 1))
     return (int(node["feature"]), float(node["threshold"]), *children)
+
+
+def left_sides(column, rows):
+    """Every way to send some of a frame's rows left: subsets or thresholds, gaps on each side."""
+    values = sorted(set(column[rows].dropna()))
+    sizes = range(len(values) + 1)
+    if column.dtype.kind == "f":
+        subsets = [values[:size] for size in sizes]
+    else:
+        subsets = [subset for size in sizes for subset in combinations(values, size)]
+    for subset in subsets:
+        present = column.isin(subset).to_numpy()
+        for left in (rows & present, rows & (present | column.isna().to_numpy())):
+            if 0 < left.sum() < rows.sum():
+                yield left
+
+
+def least_cost(frame, rows, cost):
+    """The cost of the best split of a frame with text and gaps, or infinity if it has none."""
+    sides = (left for _, column in frame.items() for left in left_sides(column, rows))
+    return min((cost(left) + cost(rows & ~left) for left in sides), default=np.inf)
+
+
+def goes_left(model, index, frame):
+    """Which rows a fitted tree's split sends left, by what its attributes say."""
+    node = model.nodes_[index]
+    column = frame.iloc[:, node["feature"]]
+    if np.isnan(node["threshold"]):
+        left = column.isin(model.left_categories_[index])
+    else:
+        left = column <= node["threshold"]
+    return np.where(column.isna(), model.missing_left_[index], left)
+
+
+def visits(model, frame, rows, index=0):
+    """Each node of a fitted tree, with the rows that reach it."""
+    yield index, rows
+    node = model.nodes_[index]
+    if node["feature"] >= 0:
+        left = goes_left(model, index, frame)
+        yield from visits(model, frame, rows & left, node["left"])
+        yield from visits(model, frame, rows & ~left, node["left"] + 1)
 
 
 def adaboost(X, y, n_members, learn=stump, weights=None):
