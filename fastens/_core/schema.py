@@ -12,6 +12,7 @@ import math
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from functools import cached_property
 from numbers import Number
 from typing import Any, NamedTuple
@@ -206,7 +207,13 @@ class Schema:
         factor = table.factors.get(j) or factorize(table.numbers[:, j], j)
         first = next(iter(self.books[j] or factor.values), None)
         takes_numbers = self.categorical or factor.is_declared or isinstance(first, Number)
+        takes_times = takes_numbers or isinstance(next(iter(self.books[j]), None), date | timedelta)
         for value in factor.values:
+            if isinstance(value, date | timedelta) and not takes_times:
+                raise ValueError(
+                    f"X has the time {value} at {_place(factor, value, table.name(j))}: convert it "
+                    "to numbers, or make the column a pandas categorical"
+                )
             if type(value) is str or not isinstance(value, Number):
                 continue
             if isinstance(value, float) and math.isinf(value):

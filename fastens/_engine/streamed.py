@@ -48,7 +48,8 @@ class BatchScaler:
         self.moments[:, columns] = 0
         levels = np.nan_to_num(X[:, columns], nan=-1).astype(np.intp) + 1
         weights = np.repeat(data.weights / data.weights.mean(), len(columns))
-        self.frequencies = np.bincount(levels.ravel(), weights, data.schema.n_levels + 1)[1:] * 1.0
+        counts = np.bincount(levels.ravel(), weights, data.schema.n_levels + 1)
+        self.frequencies = counts[1:].astype(np.float64)
 
     def heights(self, n_rows: int) -> Floats | float:
         """Return the value of each level's indicator."""

@@ -86,7 +86,12 @@ class _BatchTrees(StreamedMembers):
         self.growth, self.n_draws = learner._growth(), 0
 
     def bag(
-        self, data: Training, n_members: int, n_draws: int = 0, n_features: int | None = None, n_jobs: int = 1
+        self,
+        data: Training,
+        n_members: int,
+        n_draws: int = 0,
+        n_features: int | None = None,
+        n_jobs: int = 1,
     ) -> Array:
         self.n_draws = n_draws
         return super().bag(data, n_members, n_draws, n_features, n_jobs)

@@ -117,7 +117,9 @@ def _is_standardized(model: dict[str, Any], state: Reader) -> bool:
     """Tell whether the innermost learner scales. One that is not spelled out has its defaults."""
     while inner := model["parameters"].get("estimator"):
         model = inner
-    return bool(_banks_with(state, "indicators")) and bool(model["parameters"].get("standardize", True))
+    return bool(_banks_with(state, "indicators")) and bool(
+        model["parameters"].get("standardize", True)
+    )
 
 
 def _add_fences(state: Reader, is_standardized: bool) -> None:
