@@ -13,7 +13,6 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from functools import cached_property
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -51,6 +50,10 @@ class Schema:
     books: dict[int, Book] = field(default_factory=dict)  # by column
     empty: frozenset[int] = frozenset()  # columns that have had no value
     owners: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))  # by level
+    _blank: dict[Any, float] = field(init=False, repr=False)  # a row in which all is missing
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_blank", dict.fromkeys(self.names or (), math.nan))
 
     @property
     def n_levels(self) -> int:
@@ -131,10 +134,6 @@ class Schema:
         if learning and self.empty and any(values[j] == values[j] for j in self.empty):
             return None
         return values if size < LARGEST_VALUE else None
-
-    @cached_property
-    def _blank(self) -> dict[Any, float]:
-        return dict.fromkeys(self.names or (), math.nan)
 
     def _unlisted(self, book: Book, value: Any, learning: bool) -> float:
         """Return the level of a value that is not in its book. KeyError if there is more to do."""

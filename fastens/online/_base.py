@@ -50,7 +50,7 @@ class Composite(OnlineClassifier):
 
     def _new_schema(self) -> Schema:
         valid = self.estimator is None or isinstance(self.estimator, OnlineClassifier)
-        return self._inner()._new_schema() if valid else super()._new_features()
+        return self._inner()._new_schema() if valid else super()._new_schema()
 
     def predict_members(self, X: ArrayLike) -> NDArray[Any]:
         """Return each voting member's class for each row, (n_samples, n_members)."""

@@ -41,8 +41,8 @@ def test_truncated_foreign_and_newer_files(path):
         with pytest.raises(ValueError, match="truncated or damaged"):
             load(path)
     document = json.loads(members["model.json"])
-    rewrite(path, members, "model.json", document | {"format_version": 2})
-    with pytest.raises(ValueError, match=r"format version 2.*upgrade"):
+    rewrite(path, members, "model.json", document | {"format_version": 3})
+    with pytest.raises(ValueError, match=r"format version 3.*upgrade"):
         load(path)
     document["model"]["class"] = "os.system"
     rewrite(path, members, "model.json", document)
@@ -81,6 +81,29 @@ def test_an_index_out_of_range(name, array, value, path):
     members, key = members_of(path), f"state/{array}.npy"
     rewrite(path, members, key, np.full_like(np.load(io.BytesIO(members[key])), value))
     with pytest.raises(ValueError, match="out of range"):
+        load(path)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+@pytest.mark.parametrize(
+    ("name", "array"),
+    [
+        ("divboost", "state/weights"),
+        ("divboost", "state/members.hidden_weights"),
+        ("divboost", "state/stream.moments"),
+        ("bayes", "state/moments"),
+        ("tree", "state/leaves.classes"),
+        ("bagged MLP", "state/output_weights"),
+        ("AdaBoost", "estimator_weights_"),
+    ],
+)
+def test_weights_that_are_not_finite(name, array, value, path):
+    save(fitted(name)[0], path)
+    members = members_of(path)
+    changed = np.load(io.BytesIO(members[f"{array}.npy"]))
+    changed.flat[-1] = value
+    rewrite(path, members, f"{array}.npy", changed)
+    with pytest.raises(ValueError, match=f"{array} holds NaN or infinity"):
         load(path)
 
 
