@@ -93,7 +93,8 @@ def read_chunks(
     iterator of (X, y)
         It can be passed over once. It has the attributes ``feature_names``, ``label`` and
         ``name``, and for the rows read so far ``categories``, ``notes`` and ``classes`` (a count
-        for each). ``close()`` ends it early.
+        for each). ``frames()`` passes over it with each X as a DataFrame, in which categories are
+        such and not codes. ``close()`` ends it early.
 
     Examples
     --------

@@ -14,12 +14,17 @@ class GaussianNB(IncrementalLearner):
 
     Variances are unbiased, as in the thesis, where scikit-learn's are not. A missing value, and a
     feature that has been constant, are left out. Where a class has had just one value of a feature,
-    n times, its variance is the square of the feature's range over n + 1.
+    n times, its variance is the square of the feature's range over n + 1. A column of text is
+    counted, as in `CategoricalNB`.
 
     Parameters
     ----------
     var_smoothing : float
         A variance is at least this times the square of its feature's range.
+
+    References
+    ----------
+    John and Langley, "Estimating continuous distributions in Bayesian classifiers".
 
     Examples
     --------
@@ -53,6 +58,16 @@ class CategoricalNB(IncrementalLearner):
     ----------
     alpha : float
         The pseudo-count that each category has in each class.
+
+    References
+    ----------
+    Stapenhurst, "Diversity, Margins and Non-Stationary Learning", section 4.2.1.
+
+    Examples
+    --------
+    >>> model = CategoricalNB().fit([["red", 1], ["blue", 2], ["red", 2]], ["stop", "go", "stop"])
+    >>> model.predict([["red", 3]]).tolist()
+    ['stop']
     """
 
     _name = "categorical-bayes"

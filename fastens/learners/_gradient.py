@@ -41,6 +41,17 @@ class Perceptron(_GradientLearner):
         Scale the features by their running means and variances. A missing value becomes 0.
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
+
+    References
+    ----------
+    Rosenblatt, "The perceptron: a probabilistic model for information storage and organization in
+    the brain".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> Perceptron(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "perceptron"
@@ -77,6 +88,16 @@ class MLP(_GradientLearner):
         Scale the features by their running means and variances. A missing value becomes 0.
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
+
+    References
+    ----------
+    Nabney, "Netlab: Algorithms for Pattern Recognition".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> MLP(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "mlp"
@@ -117,6 +138,16 @@ class LinearSVM(_GradientLearner):
         Scale the features by their running means and variances. A missing value becomes 0.
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
+
+    References
+    ----------
+    Crammer et al., "Online passive-aggressive algorithms".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> LinearSVM(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "linear-svm"

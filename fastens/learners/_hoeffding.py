@@ -19,9 +19,13 @@ from fastens_kernels.online.layout import Layout, State
 class HoeffdingTree(IncrementalLearner):
     """A decision tree that grows from a stream, with MOA's defaults.
 
-    A leaf models each class and feature as a Gaussian, and splits when one feature's information
-    gain beats all others' by the Hoeffding bound. It predicts by naive Bayes, unless its majority
-    class has done better. A missing value goes down the heavier branch. `fit` is one pass in order.
+    For each class, a leaf models a number as a Gaussian and counts categories. It splits, at a
+    threshold or into two sets of categories, when one feature's information gain beats all others'
+    by the Hoeffding bound. It predicts by naive Bayes, unless its majority class has done better. A
+    missing value goes down the heavier branch.
+
+    `fit` is one pass in order. A row's weight is one update, so the tree may split at other moments
+    than repeats of the row would make it.
 
     Parameters
     ----------
@@ -34,6 +38,17 @@ class HoeffdingTree(IncrementalLearner):
     max_leaves : int
         The tree then stops growing, and its leaves go on learning. A leaf takes about
         48 x n_classes x n_features bytes.
+
+    References
+    ----------
+    Domingos and Hulten, "Mining high-speed data streams".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> tree = HoeffdingTree().fit(X, y)
+    >>> tree.n_leaves_, tree.predict_one({"carrier": "UA"})
+    (2, 'late')
     """
 
     _name = "hoeffding-tree"

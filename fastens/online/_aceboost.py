@@ -42,6 +42,16 @@ class AceBoost(Ensemble, DetectorDriven):
         Add up the members' classes, or their probabilities.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Museba, "The impact of ensemble diversity on learning big data in dynamic environments".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> AceBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "aceboost"

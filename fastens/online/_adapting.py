@@ -30,6 +30,16 @@ class ResetOnDrift(Wrapper, DetectorDriven):
         Train a spare during the detector's warning, and replace the model with that, as MOA does.
     random_state : int, Generator or None
         The seed; by default the estimator's.
+
+    References
+    ----------
+    Gama et al., "Learning with drift detection".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> ResetOnDrift(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "reset-on-drift"
@@ -82,6 +92,16 @@ class DWM(Ensemble):
         Predict from the experts' classes, or their probabilities. Reviews use the hard vote.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Kolter and Maloof, "Dynamic weighted majority: an ensemble method for drifting concepts".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> DWM(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "dwm"
@@ -146,6 +166,17 @@ class DiverseBagging(Ensemble, DetectorDriven):
         Add up the members' classes, or their probabilities.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Minku, White and Yao, "The impact of diversity on online ensemble learning in the presence of
+    concept drift".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> DiverseBagging(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "diverse-bagging"
@@ -199,6 +230,16 @@ class AdaptiveDivBoost(Ensemble, DetectorDriven):
         Add up the members' classes, or their probabilities.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Stapenhurst, "Diversity, Margins and Non-Stationary Learning", Algorithm 9.
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> AdaptiveDivBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "adaptive-divboost"

@@ -49,6 +49,16 @@ class ADOB(_OrderedBoost):
         Add up the members' probabilities, or their classes.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Santos et al., "Speeding up recovery from concept drifts".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> ADOB(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "adob"
@@ -74,6 +84,16 @@ class BOLE(_OrderedBoost):
         Add up the members' probabilities, or their classes.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Barros et al., "A boosting-like online learning ensemble".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> BOLE(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "bole"

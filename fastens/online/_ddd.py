@@ -41,6 +41,17 @@ class DDD(Ensemble, DetectorDriven):
         How the members of each ensemble vote.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Minku and Yao, "DDD: a new ensemble approach for dealing with concept drift".
+
+    Examples
+    --------
+    >>> from fastens.learners import Perceptron
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> DDD(Perceptron(), random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "ddd"

@@ -48,6 +48,17 @@ class OnlineBagging(Ensemble):
     n_jobs : int, optional
         The threads that share the members, or -1 for every core. No result depends on it. It pays
         for members as costly as trees, on many rows at a time, and not inside `ResetOnDrift`.
+
+    References
+    ----------
+    Oza and Russell, "Online bagging and boosting".
+
+    Examples
+    --------
+    >>> from fastens.learners import CategoricalNB
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> OnlineBagging(CategoricalNB(), random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "online-bagging"
@@ -92,6 +103,17 @@ class OnlineAdaBoost(Ensemble):
         Add up the members' classes, or their probabilities.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Oza and Russell, "Online bagging and boosting".
+
+    Examples
+    --------
+    >>> from fastens.learners import GaussianNB
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> OnlineAdaBoost(GaussianNB(), random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "online-adaboost"
@@ -133,6 +155,16 @@ class OnlineDivBoost(Ensemble):
         Add up the members' classes, or their probabilities.
     random_state : int, Generator or None
         The seed.
+
+    References
+    ----------
+    Stapenhurst, "Diversity, Margins and Non-Stationary Learning", Algorithm 8.
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> OnlineDivBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
     """
 
     _name = "online-divboost"

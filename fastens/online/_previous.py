@@ -29,6 +29,17 @@ class WithPreviousLabel(Wrapper):
         Each label is given as this many indicator features, so the stream may have no more classes.
     random_state : int, Generator or None
         The seed; by default the estimator's.
+
+    References
+    ----------
+    Zliobaite et al., "Evaluation methods and decision theory for classification of streaming data
+    with temporal dependence".
+
+    Examples
+    --------
+    >>> model = WithPreviousLabel(random_state=0).fit([[0]] * 200, ["tick", "tock"] * 100)
+    >>> model.predict_one([0])
+    'tick'
     """
 
     def __init__(
