@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn import ensemble as sk
 from sklearn.utils.validation import validate_data
 
+from fastens._core.tables import read_table
 from fastens.ensembles import _foreign
 from fastens.ensembles._base import BatchEnsemble
 from fastens.measures._members import Member, list_members, member_predictions, unwrap
@@ -79,9 +80,10 @@ def _as_members_take(model: Any, X: Any) -> Any:
 def _probabilities(member: Member, X: Any, classes: NDArray[Any]) -> Floats:
     model, features, known = member
     if isinstance(model, _foreign.Member):  # a scikit-learn classifier in one of our ensembles
-        X, (model, features, known) = np.asarray(X), (model.model, model.features, model.classes)
-        if isinstance(model, int):  # its sample had this one class
-            return np.tile(classes == known[model], (len(X), 1)).astype(np.float64)
+        rows, known = model.schema.encode(read_table(X)), model.classes
+        if isinstance(model.model, int):  # its sample had this one class
+            return np.tile(classes == known[model.model], (len(rows), 1)).astype(np.float64)
+        X, model = _foreign._shown(model.model, rows, model.schema, model.features), model.model
     if not hasattr(model, "predict_proba"):
         raise TypeError(f"a member, {type(model).__name__}, has no predict_proba")
     given = model.predict_proba(X if features is None else X[:, features])
