@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,36 @@ def test_no_part_imports_from_above_or_in_a_circle(part):
     assert {other for other in used if FLOOR_OF[other] > FLOOR_OF[part]} == set()
     neighbors = {other for other in used if FLOOR_OF[other] == FLOOR_OF[part]}
     assert {other for other in neighbors if part in parts_used(source_of(PARTS[other]))} == set()
+
+
+def circle(sources):
+    """Modules that import each other in a circle, if any do. `sources` has each one's text."""
+    graph = {
+        module: {name if name in sources else name.rpartition(".")[0] for name in imported(source)}
+        for module, source in sources.items()
+    }
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return []
+
+
+def test_a_circle_through_lazy_and_typing_imports_is_seen():
+    sources = {"p.a": "from p import b", "p.b": "def f(): import p.c", "p.c": "", "p": ""}
+    assert circle(sources) == []
+    sources["p.c"] = "if TYPE_CHECKING: from p.a import Name"
+    assert set(circle(sources)) == {"p.a", "p.b", "p.c"}
+
+
+@pytest.mark.parametrize("package", ["fastens", "kernels/fastens_kernels"])
+def test_no_modules_import_each_other_in_a_circle(package):
+    folder, sources = ROOT / package, {}
+    for file in folder.rglob("*.py"):
+        module = ".".join(file.relative_to(folder.parent).with_suffix("").parts)
+        sources[module.removesuffix(".__init__")] = source_of(file)
+    assert folder.name in sources
+    assert circle(sources) == []
 
 
 def test_only_the_kernels_use_numba():
