@@ -6,12 +6,24 @@ from operator import attrgetter
 import numpy as np
 
 from benchmarks.peers import moa, river
-from benchmarks.work import Contest, Side, Target, Verdict, Work, load_data, scaled
+from benchmarks.work import (
+    Contest,
+    Side,
+    Target,
+    UnavailableError,
+    Verdict,
+    Work,
+    load_data,
+    scaled,
+)
 from fastens import learners, online
+from fastens._core.checks import resolve_jobs
 
 MOA = "MOA"
 RIVER = "river as shipped"
 PLAIN_RIVER = "river without SciPy's logsumexp"
+PREDICT_ONE = "fastens, predict_one of whole rows"
+ONE_THREAD = "fastens, 1 thread"
 
 _JIT_SECONDS = 4
 _BOLE_OF_BAYES = (
@@ -107,10 +119,14 @@ def _hits(make, rows):
     return np.array(hits)
 
 
-def _row_by_row(scale):
+def _dicts(scale):
     data = load_data("electricity")
-    X, y = (part[: max(500, scaled(10_000, scale))] for part in (data.X, data.y))
-    dicts = [dict(zip(data.feature_names, x, strict=True)) for x in X.tolist()]
+    n_rows = max(500, scaled(10_000, scale))
+    return data.frame[:n_rows].to_dict("records"), data.y[:n_rows]
+
+
+def _row_by_row(scale):
+    dicts, y = _dicts(scale)
     rows = list(zip(dicts, y.tolist(), strict=True))
 
     def check(ours, theirs):
@@ -126,6 +142,36 @@ def _row_by_row(scale):
     if reason := river.lacks():
         return Contest(ours, missing={PLAIN_RIVER: reason, RIVER: reason})
     return Contest(ours, [peer(PLAIN_RIVER, 3_000, scipy=False), peer(RIVER, 500, scipy=True)])
+
+
+def _asking(method, lacking, scale):
+    dicts, y = _dicts(scale)
+    model = _seeded(_bagging).fit(dicts, y)
+    asked = [{key: value for key, value in x.items() if key != lacking} for x in dicts]
+
+    def check(_, answers):
+        labels = [max(a, key=a.get) if isinstance(a, dict) else a for a in answers]
+        return Verdict(labels == model.predict(asked).tolist(), "the classes of predict")
+
+    ours = Side("fastens", lambda: list(map(getattr(model, method), asked)), len(y), check)
+    return Contest(ours, [Side(PREDICT_ONE, lambda: list(map(model.predict_one, dicts)), len(y))])
+
+
+def _threads(scale):
+    if resolve_jobs(-1) < 2:
+        raise UnavailableError("needs 2 cores")
+    data = load_data("covertype" if scale == 1 else "electricity")
+    X, y = (part[: scaled(100_000, scale)] for part in (data.X, data.y))
+
+    def run(n_jobs):
+        model = online.OnlineBagging(learners.HoeffdingTree(), 100, random_state=0, n_jobs=n_jobs)
+        return online.prequential(model, X, y).predictions
+
+    def check(ours, theirs):
+        return Verdict(np.array_equal(ours, theirs), "the same predictions")
+
+    ours = Side("fastens, 2 threads", partial(run, 2), len(y))
+    return Contest(ours, [Side(ONE_THREAD, partial(run, 1), len(y), check)])
 
 
 WORK = [
@@ -146,5 +192,26 @@ WORK = [
         setup=_row_by_row,
         target=Target(50, 150, RIVER),
         track=lambda hits: float(hits.mean()),
+    ),
+    Work(
+        name="stream-probabilities",
+        title="predict_proba_one against predict_one, bagging of 15 naive Bayes",
+        unit="row",
+        setup=partial(_asking, "predict_proba_one", None),
+        target=Target(0.5, None, PREDICT_ONE),
+    ),
+    Work(
+        name="stream-missing-key",
+        title="predict_one of rows that lack a key, against whole rows",
+        unit="row",
+        setup=partial(_asking, "predict_one", "period"),
+        target=Target(0.5, None, PREDICT_ONE),
+    ),
+    Work(
+        name="stream-threads",
+        title="bagging of 100 Hoeffding trees on Covertype's first rows, 2 threads against 1",
+        unit="row",
+        setup=_threads,
+        target=Target(1.6, None, ONE_THREAD),
     ),
 ]

@@ -1,15 +1,22 @@
 """A data set that is read as it is used."""
 
+from __future__ import annotations
+
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fastens._core.coded import Coded
 from fastens.datasets._reading.encoder import Encoder
 from fastens.datasets._reading.limits import BATCH_CELLS
 from fastens.datasets._reading.source import Source
 from fastens.datasets._sample import Chunk
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _ROWS = 10_000
 
@@ -36,6 +43,10 @@ class Chunks:
 
     def __next__(self) -> Chunk:
         return next(self._chunks)
+
+    def frames(self) -> Iterator[tuple[DataFrame, NDArray[Any]]]:
+        """Pass over the chunks with each X as a DataFrame, in which categories are categoricals."""
+        return ((Coded(X, self.feature_names, self.categories).frame(), y) for X, y in self)
 
     def close(self) -> None:
         """Close the file without reading the rest."""
@@ -72,15 +83,14 @@ def _resized(chunks: Iterable[Chunk], size: int) -> Iterator[Chunk]:
         waiting.append(chunk)
         n_waiting += len(chunk[1])
         if n_waiting >= size:
-            X, y = joined(waiting)
+            X, y = _joined(waiting)
             n_waiting %= size
             end = len(y) - n_waiting
             yield from ((X[i : i + size], y[i : i + size]) for i in range(0, end, size))
             waiting = [(X[end:], y[end:])]
     if n_waiting:
-        yield joined(waiting)
+        yield _joined(waiting)
 
 
-def joined(chunks: list[Chunk]) -> Chunk:
-    """Return the rows of several chunks as one."""
+def _joined(chunks: list[Chunk]) -> Chunk:
     return np.concatenate([X for X, _ in chunks]), np.concatenate([y for _, y in chunks])

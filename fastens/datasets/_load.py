@@ -4,8 +4,10 @@ import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+import numpy as np
+
 from fastens._core.checks import check_int, suggestion
-from fastens.datasets._chunks import Chunks, joined
+from fastens.datasets._chunks import Chunks
 from fastens.datasets._dataset import Dataset
 from fastens.datasets._named import BUILT_IN, BY_HAND, DOWNLOADS, code_car, fetch, where_to_put
 from fastens.datasets._reading import limits, read_table
@@ -55,15 +57,15 @@ def load(name_or_path: File, *, label: str | int | None = None) -> Dataset:
     Dataset('breast', n_samples=569, n_features=30, label='class')
     """
     chunks = Chunks(*_open(name_or_path), label)
-    parts, n_cells = [], 0
+    cells, labels = bytearray(), []  # it grows in place, where joining chunks would hold them twice
     for X, y in chunks:
-        parts.append((X, y))
+        cells += X.data
+        labels.append(y)
         with naming(chunks.name):
-            limits.check_cells(n_cells := n_cells + X.size)
-    X, y = joined(parts)
+            limits.check_cells(len(cells) // X.itemsize)
     return Dataset(
-        X=X,
-        y=y,
+        X=np.frombuffer(cells).reshape(-1, len(chunks.feature_names)),
+        y=np.concatenate(labels),
         feature_names=chunks.feature_names,
         label=chunks.label,
         name=chunks.name,

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import fastens
 from fastens.learners import GaussianNB
@@ -98,3 +99,16 @@ def test_what_cannot_be_saved_or_resumed(frame, cli):
         (("--resume", "plain"), "fastens.load"),
     ]:
         assert_refused(cli("stream", "first.csv", *options), cause)
+
+
+@pytest.mark.parametrize("options", [BAYES, ()], ids=["bayes", "default"])
+def test_a_model_saved_on_airlines_answers_raw_rows(options, load_data, cli, tmp_path):
+    data = load_data("airlines")
+    frame, y = data.frame[:3000], data.y[:3000]
+    frame[:2000].assign(late=y[:2000]).to_csv(tmp_path / "first.csv", index=False)
+    assert cli("stream", tmp_path / "first.csv", *options, "--save", tmp_path / "m")[0] == 0
+    model = fastens.load(tmp_path / "m")
+    twin = clone(model).partial_fit(frame[:2000], y[:2000])
+    answers = [model.predict_one(row) for row in frame[2000:].to_dict("records")]
+    assert answers == twin.predict(frame[2000:]).tolist()
+    assert len(set(answers)) == 2

@@ -1,14 +1,14 @@
 """Make the stored examples of both file formats: ``python -m tests.stored.make``.
 
-They stand for users' files. Once a format is released, its examples are never made again: a new
-version of the format gets a new folder, and the tests go on opening the old ones.
+They stand for users' files, and are never made again: a new version of a format gets a new folder,
+and the tests go on opening the old ones. So this writes only the examples that do not exist yet.
 """
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from fastens import drift, ensembles, learners, load, online, save, studies
 from fastens._saving._archive import FORMAT_VERSION as MODEL_VERSION
@@ -16,7 +16,7 @@ from fastens.cli._app import run
 from fastens.drift._base import Detector
 from fastens.pruning import PrunedEnsemble
 from fastens.studies._running.manifest import FORMAT_VERSION as STUDY_VERSION
-from tests.online.models import MODELS, make, stream
+from tests.online.models import MODELS, make, mixed_stream, stream
 
 HERE = Path(__file__).parent
 N_LEARNED, N_LATER = 160, 40
@@ -38,6 +38,20 @@ def go_on(model, X, y):
     return {name: np.round(values, 5).tolist() for name, values in found.items()}
 
 
+def features(rows, kind):
+    """The rows of a kind. Those of a table are stored with codes, and have keys that come late."""
+    if kind != "table":
+        return rows[f"{kind}.X"]
+    frame = pd.DataFrame(rows["table.X"], columns=list("abcde"))
+    for name in "bd":
+        frame[name] = [None if np.isnan(code) else f"level {code:.0f}" for code in frame[name]]
+    first_rows = {"a": 0, "b": 0, "c": 30, "d": 60, "e": N_LEARNED + 10}
+    return [
+        {key: value for key, value in row.items() if i >= first_rows[key]}
+        for i, row in enumerate(frame.to_dict("records"))
+    ]
+
+
 def study(rows, **options):
     X, y = rows["batch.X"], rows["batch.y"]
     return studies.generalization(X, y, "bagged-stumps", random_state=0, **options)
@@ -45,10 +59,10 @@ def study(rows, **options):
 
 def make_rows():
     rows = {}
-    for kind, like in [("numbers", "bayes"), ("categories", "bagging")]:
-        X, rows[f"{kind}.y"] = stream(like, N_LEARNED + N_LATER)
-        rows[f"{kind}.X"] = X.round(2)
-    rows["batch.X"], rows["batch.y"] = np.nan_to_num(rows["numbers.X"]), rows["numbers.y"] % 2
+    _, rows["table.y"], X = mixed_stream("bayes", N_LEARNED + N_LATER)
+    rows["table.X"] = X.round(2)
+    X, y = stream("bayes", N_LEARNED + N_LATER)
+    rows["batch.X"], rows["batch.y"] = np.nan_to_num(X.round(2)), y % 2
     rows["errors.y"] = rows["errors.X"] = np.arange(N_LEARNED + N_LATER) >= N_LEARNED - 3
     return rows
 
@@ -57,11 +71,10 @@ def fitted_models(rows):
     """Yield a name, the kind of rows, and a model that has learned the first of them."""
 
     def first(kind):
-        return rows[f"{kind}.X"][:N_LEARNED], rows[f"{kind}.y"][:N_LEARNED]
+        return features(rows, kind)[:N_LEARNED], rows[f"{kind}.y"][:N_LEARNED]
 
     for name in MODELS:
-        kind = "categories" if name == "bagging" else "numbers"
-        yield f"online-{name}", kind, make(name).fit(*first(kind))
+        yield f"online-{name}", "table", make(name).fit(*first("table"))
     batch = {
         "tree": learners.DecisionTree(max_depth=3),
         "adaboost": ensembles.AdaBoost(n_estimators=4),
@@ -74,8 +87,9 @@ def fitted_models(rows):
     for name, model in batch.items():
         if "random_state" in model.get_params():
             model.set_params(random_state=0)
-        yield f"batch-{name}", "batch", model.fit(*first("batch"))
-    yield "pruned", "batch", PrunedEnsemble(batch["adaboost"], [2, 0, 1])
+        kind = "batch" if name == "anyboost" else "table"  # it takes two classes
+        yield f"batch-{name}", kind, model.fit(*first(kind))
+    yield "pruned", "table", PrunedEnsemble(batch["adaboost"], [2, 0, 1])
     detector = drift.ADWIN()
     for error in first("errors")[1]:
         detector.update(error)
@@ -83,7 +97,6 @@ def fitted_models(rows):
 
 
 def start(name, rows):
-    shutil.rmtree(HERE / name, ignore_errors=True)
     (HERE / name).mkdir()
     np.savez_compressed(HERE / name / "rows.npz", **rows)
     return HERE / name
@@ -93,7 +106,7 @@ def make_models(rows):
     folder, lines = start(f"models-{MODEL_VERSION}", rows), []
     for name, kind, model in fitted_models(rows):
         save(model, folder / f"{name}.fastens")
-        results = go_on(model, rows[f"{kind}.X"], rows[f"{kind}.y"])
+        results = go_on(model, features(rows, kind), rows[f"{kind}.y"])
         lines.append(json.dumps({"name": name, "rows": kind, "results": results}))
     (folder / "expected.jsonl").write_text("\n".join(lines) + "\n")
 
@@ -120,5 +133,7 @@ def make_study(rows):
 
 
 if __name__ == "__main__":
-    make_models(make_rows())
-    make_study(make_rows())
+    if not (HERE / f"models-{MODEL_VERSION}").exists():
+        make_models(make_rows())
+    if not (HERE / f"study-{STUDY_VERSION}").exists():
+        make_study(make_rows())

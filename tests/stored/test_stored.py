@@ -9,7 +9,16 @@ import pytest
 
 from fastens import load, studies
 from fastens.cli._app import run
-from tests.stored.make import BLOCK_SIZE, HERE, N_REPLICATES, go_on, study
+from tests.stored.make import (
+    BLOCK_SIZE,
+    HERE,
+    MODEL_VERSION,
+    N_REPLICATES,
+    STUDY_VERSION,
+    features,
+    go_on,
+    study,
+)
 
 MODELS = [
     pytest.param(path.parent, case, id=f"{path.parent.name}/{case['name']}")
@@ -24,14 +33,16 @@ def rows_of(folder):
 
 
 def test_the_examples_are_found():
-    assert len(MODELS) > 20
-    assert (HERE / "study-1").is_dir()
+    assert len(MODELS) > 20 * MODEL_VERSION
+    assert all((HERE / f"models-{n + 1}").is_dir() for n in range(MODEL_VERSION))
+    assert all((HERE / f"study-{n + 1}").is_dir() for n in range(STUDY_VERSION))
 
 
 @pytest.mark.parametrize(("folder", "case"), MODELS)
 def test_a_stored_model_goes_on(folder, case):
     rows, kind = rows_of(folder), case["rows"]
-    found = go_on(load(folder / f"{case['name']}.fastens"), rows[f"{kind}.X"], rows[f"{kind}.y"])
+    model = load(folder / f"{case['name']}.fastens")
+    found = go_on(model, features(rows, kind), rows[f"{kind}.y"])
     for name, expected in case["results"].items():
         # Another processor rounds differently, which may turn a close vote on a row or two.
         close = np.isclose(found[name], expected, rtol=0, atol=1e-3).reshape(len(expected), -1)

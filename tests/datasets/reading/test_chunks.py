@@ -66,3 +66,11 @@ def test_studies_get_medians_and_indicators(load):
     data, _ = for_studies(load("a,c,none,y\n1,r,,u\n2,g,,v\n9,b,,u\n?,r,,v\n2,?,,v\n"))
     assert data.feature_names == ("a", "c=b", "c=g", "c=r")
     assert data.X.tolist() == [[1, 0, 0, 1], [2, 0, 1, 0], [9, 1, 0, 0], [2, 0, 0, 1], [2, 0, 0, 1]]
+
+
+def test_frames_have_the_categories_that_were_met_so_far(write):
+    path = write("a,color,y\n" + "1,red,u\n2,blue,v\n" * 50 + "3,amber,u\n4,,v\n")
+    frames, ys = zip(*datasets.read_chunks(path, chunk_size=50).frames(), strict=True)
+    assert frames[0]["color"].tolist() == ["red", "blue"] * 25
+    assert frames[-1].astype(object).fillna("-").to_numpy().tolist() == [[3, "amber"], [4, "-"]]
+    assert ys[-1].tolist() == ["u", "v"]
