@@ -1,5 +1,6 @@
 """What every test shares: real data on request, no network, no display, no random failures."""
 
+import functools
 import ipaddress
 import os
 import signal
@@ -26,6 +27,7 @@ BUILT_IN = {"breast", "iris", "gauss", "checkerboard"}
 def load_data():
     """`load_data(name)` gives a data set, or skips the test if that needs an absent folder."""
 
+    @functools.cache
     def load(name):
         from fastens import datasets
 

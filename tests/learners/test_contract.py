@@ -29,7 +29,8 @@ class TestContract(Contract):
 
 def test_check_estimator(model):
     check_conformance(
-        model, *[WEIGHT_EQUIVALENCE] * isinstance(model, MLP | Perceptron | LinearSVM)
+        model,
+        *[WEIGHT_EQUIVALENCE] * isinstance(model, MLP | Perceptron | LinearSVM | HoeffdingTree),
     )
 
 

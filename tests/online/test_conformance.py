@@ -6,13 +6,14 @@ from sklearn.naive_bayes import GaussianNB
 
 from fastens import online
 from fastens._engine.incremental import IncrementalLearner
-from tests.conformance import check_conformance
+from tests.conformance import WEIGHT_EQUIVALENCE, check_conformance
 from tests.online.models import MODELS, each_model
 
 
 @each_model
 def test_check_estimator(name):
-    check_conformance(clone(MODELS[name]))
+    # To a tree, a heavy row is one update, so it splits at other moments than on repeats.
+    check_conformance(clone(MODELS[name]), *[WEIGHT_EQUIVALENCE] * (name == "tree"))
 
 
 def test_every_model_and_learner_is_listed():

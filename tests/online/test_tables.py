@@ -105,7 +105,8 @@ def test_a_first_row_may_have_no_key(name, tmp_path):
     fastens.save(model, tmp_path / "model")
     model = fastens.load(tmp_path / "model")
     assert model.predict_one({}) == model.predict_one({"a": 1}) == "x"
-    model.partial_fit([{"color": "red"}, {"color": "blue"}] * 100, ["x", "y"] * 100)
+    y = np.random.default_rng(0).choice(["x", "y"], 200)
+    model.partial_fit([{"color": "red" if label == "x" else "blue"} for label in y], y)
     assert model.predict([{"color": "red"}, {"color": "blue"}]).tolist() == ["x", "y"]
 
 

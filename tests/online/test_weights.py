@@ -3,7 +3,6 @@
 import pickle
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from fastens.learners import GaussianNB, HoeffdingTree
@@ -50,7 +49,7 @@ def test_naive_bayes_takes_a_weight_for_repeats():
 
 def test_a_hoeffding_tree_fits_weights_as_it_learns_them():
     frame, y, _ = mixed_stream("tree")
-    y, weights = pd.factorize(y)[0], 1 + WEIGHTS
+    y, weights = y != y[0], 1 + WEIGHTS  # with a late class, the first bounds would differ
     fitted = make("tree").fit(frame, y, sample_weight=weights)
     assert (
         answers(fitted, frame)["predict"]

@@ -20,6 +20,8 @@ def weight_at_most(values, weights, threshold):
     if threshold >= values.max():
         return weights.sum()
     (count,), (mean,), (scatter,) = moments(values[:, None], weights)
+    if count <= 1:  # light rows give no variance
+        return count * (mean <= threshold)
     return count * ndtr((threshold - mean) / math.sqrt(scatter / (count - 1)))
 
 

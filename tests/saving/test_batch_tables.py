@@ -74,7 +74,7 @@ def test_damage_is_refused(name, array, values, path):
 
 def test_a_level_of_another_column_is_refused(path):
     save(DecisionStump().fit([["a", "c"], ["b", "c"]], [0, 1]), path)
-    change(path, "codes", lambda codes: np.put(codes, 0, 2))
+    change(path, "codes", lambda codes: np.put(codes, 0, 1))  # the level of "c"
     with pytest.raises(ValueError, match=r"damaged.*codes"):
         load(path)
 
