@@ -34,6 +34,7 @@ class Machine:
     bank: Any
     stream: Any
     n_voters: int
+    _steps: dict[bool, tuple[Script, Outputs]]  # of one row, with or without probabilities
 
     def __init__(
         self,
@@ -68,23 +69,14 @@ class Machine:
         self._install(schema, layout, bank, stream)
 
     def _install(self, schema: Schema, layout: Layout, bank: Any, stream: Any) -> None:
-        n_voters = self.blueprint._n_voters(layout)
-        one = every_row(np.zeros((1, schema.n_columns)), None, PREDICT, np.ones(1))
-        stream = _with_levels(stream, schema)
         vars(self).update(  # in one step, so that Ctrl-C leaves either the old model or the new
             schema=schema,
             layout=layout,
             bank=bank,
-            stream=stream,
-            n_voters=n_voters,
-            _one=one,
-            _brief=_outputs(layout, n_voters, 1, False, False, False),
-            _with_probabilities=_outputs(layout, n_voters, 1, True, False, False),
+            stream=_with_levels(stream, schema) if layout.n_levels else stream,
+            n_voters=self.blueprint._n_voters(layout),
+            _steps={},
         )
-
-    _one: Script
-    _brief: Outputs
-    _with_probabilities: Outputs
 
     @property
     def n_seen(self) -> int:
@@ -119,7 +111,8 @@ class Machine:
 
     def restart(self, seed: int) -> None:
         """Forget everything, and draw the untrained state from a seed."""
-        self.play(every_row(self._one.X, None, RESTART)._replace(rows=np.array([seed], np.int64)))
+        script = every_row(np.zeros((1, self.schema.n_columns)), None, RESTART)
+        self.play(script._replace(rows=np.array([seed], np.int64)))
 
     def step(
         self, action: int, x: Any, label: int = 0, weight: float = 1.0, probabilities: bool = False
@@ -127,7 +120,7 @@ class Machine:
         """Do one thing with one checked row, quickly. The next step overwrites the result."""
         if self.layout.full[0]:
             self.grow_if_full()
-        script, outputs = self._one, self._with_probabilities if probabilities else self._brief
+        script, outputs = self._steps.get(probabilities) or self._new_step(probabilities)
         script.X[0], script.y[0], script.weights[0], script.actions[0] = x, label, weight, action
         if probabilities:
             outputs.probabilities.fill(0.0)
@@ -137,6 +130,11 @@ class Machine:
         if self._compiled(arguments)[1]:
             self._keep(outputs.alarms)
         return outputs
+
+    def _new_step(self, probabilities: bool) -> tuple[Script, Outputs]:
+        script = every_row(np.zeros((1, self.schema.n_columns)), None, PREDICT, np.ones(1))
+        outputs = _outputs(self.layout, self.n_voters, 1, probabilities, False, False)
+        return self._steps.setdefault(probabilities, (script, outputs))
 
     def play(
         self,

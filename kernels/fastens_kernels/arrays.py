@@ -1,5 +1,6 @@
 """Array types for annotations, and the padded, aligned arrays that vector code reads."""
 
+import ctypes
 import math
 from typing import Any, TypeAlias
 
@@ -27,8 +28,8 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     """Return zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     buffer = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -buffer.ctypes.data % _CACHE_LINE
-    return buffer[start : start + size].view(dtype).reshape(shape)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(buffer.data))
+    return np.ndarray(shape, dtype, buffer, -address % _CACHE_LINE)
 
 
 @inline

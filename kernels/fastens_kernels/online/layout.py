@@ -5,7 +5,7 @@ scratch. The unpadded parts of the named ones are all that the model has learned
 again on another layout, and copying that state in, is how it grows, and how it is saved and loaded.
 """
 
-import copy
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
@@ -74,7 +74,8 @@ class Layout:
 
     def nested(self, name: str, n_members: int = 1, *, copies: bool = False) -> Self:
         """Return the layout of an inner bank: member m here owns ``n_members`` in a row there."""
-        inner = copy.copy(self)
+        inner = object.__new__(type(self))
+        vars(inner).update(vars(self))
         inner._prefix = f"{self._prefix}{name}."
         inner._members = (*self._members, n_members)
         inner.copies |= copies
@@ -138,8 +139,7 @@ class Layout:
 
         A field whose type ends in "?" is scratch, and one whose type ends in "!" may be infinite.
         """
-        types = [(name, kind.rstrip("?!")) for name, kind in fields.items()]
-        records = self.scratch(shape, np.dtype(types, align=True))
+        records = self.scratch(shape, _record(*fields.items()))
         for name, kind in fields.items():
             if not kind.endswith("?"):
                 self.keep(prefix + name, records[name], finite=not kind.endswith("!"))
@@ -199,6 +199,11 @@ class Layout:
             for at in range(0, len(used[key]), _SLOTS_AT_A_TIME):
                 _copy(self.arrays[name][at:], view[used[key][at : at + _SLOTS_AT_A_TIME]])
         self.restore({name: a for name, a in old.arrays.items() if name not in old._pooled})
+
+
+@functools.cache
+def _record(*fields: tuple[str, str]) -> np.dtype[Any]:
+    return np.dtype([(name, kind.rstrip("?!")) for name, kind in fields], align=True)
 
 
 def _copy(target: Array, source: Array) -> None:

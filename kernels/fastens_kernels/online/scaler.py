@@ -54,6 +54,22 @@ _MANY = _N_SAMPLES // 4
 _DWARFS, _FAR_LESS = 10.0, 300.0
 
 
+def _sorting_network(size: int) -> Array:
+    """Return the pairs that Batcher's odd-even merge sort compares, for a power of two."""
+    powers = [1 << bit for bit in range(size.bit_length() - 1)]
+    pairs = [
+        (i, i + gap)
+        for run in powers
+        for gap in reversed(powers)
+        for i in range(gap % run, size - gap)
+        if gap <= run and (i - gap % run) // gap % 2 == 0 and i ^ (i + gap) < 2 * run
+    ]
+    return np.array(pairs, np.int64)
+
+
+_NETWORK = _sorting_network(_N_SAMPLES)
+
+
 class Scaler(NamedTuple):
     """The statistics of each feature, along the last axes."""
 
@@ -96,16 +112,15 @@ def z_score(moments: Floats, at: int, x: Lanes, weight: float) -> Lanes:
     count, mean = load(moments, (COUNT, at)), load(moments, (MEAN, at))
     before = load(moments, (SCATTER, at))
     wild = _is_wild(x - mean, count, before, load(moments, (SPREAD, at)))
-    tame = select(wild, np.nan, x)
     added = weight if weight > 0 else 1.0
-    gap = select(tame == tame, x - mean, 0.0)
+    gap = select(x == x, x - mean, 0.0)
     share = added / (count + added)
     deviation = gap - gap * share
     scatter = fma(gap * added, deviation, before)
     if weight > 0:
-        store(moments, (COUNT, at), select(tame == tame, count + added, count))
-        store(moments, (MEAN, at), fma(gap, share, mean))
-        store(moments, (SCATTER, at), scatter)
+        store(moments, (COUNT, at), select(wild, count, select(x == x, count + added, count)))
+        store(moments, (MEAN, at), select(wild, mean, fma(gap, share, mean)))
+        store(moments, (SCATTER, at), select(wild, before, scatter))
     z = select(scatter > 1e-290, deviation * sqrt((count + added) / scatter), 0.0)
     return select(wild, select(x > mean, splat(_WILD_SCORE), -_WILD_SCORE), z)
 
@@ -140,13 +155,13 @@ def watch_scale(scaler: Scaler, x: Floats, time: int) -> None:
 def _review_all(scaler: Scaler) -> None:
     ordered, values = scratch((32, 4), np.float64), scratch(32, np.float64)
     for at in range(0, scaler.samples.shape[1], 4):
-        for i in range(_N_SAMPLES):  # an insertion sort of four features at once; NaN goes last
-            value = minimum(load(scaler.samples, (i, at)), np.inf)
-            for j in range(i):
-                other = load(ordered, (j, 0))
-                store(ordered, (j, 0), minimum(value, other))
-                value = maximum(value, other)
-            store(ordered, (i, 0), value)
+        for i in range(_N_SAMPLES):
+            store(ordered, (i, 0), minimum(load(scaler.samples, (i, at)), np.inf))  # NaN goes last
+        for pair in range(len(_NETWORK)):  # sorts four features at once
+            i, j = _NETWORK[pair, 0], _NETWORK[pair, 1]
+            first, second = load(ordered, (i, 0)), load(ordered, (j, 0))
+            store(ordered, (i, 0), minimum(first, second))
+            store(ordered, (j, 0), maximum(first, second))
         for lane in range(4):
             size = 0
             for i in range(_N_SAMPLES):
