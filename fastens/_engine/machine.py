@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import struct
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -22,6 +24,8 @@ _SECONDS_A_CALL = 0.05
 _MOST_EVENTS_A_CALL = 1 << 16
 _FEWEST_FOR_THREADS = 64
 
+_Step = tuple[Script, Outputs, Callable[..., None]]
+
 
 class Machine:
     """The banks that an unfitted estimator, the `blueprint`, builds for the rows of a `schema`.
@@ -34,7 +38,7 @@ class Machine:
     bank: Any
     stream: Any
     n_voters: int
-    _steps: dict[bool, tuple[Script, Outputs]]  # of one row, with or without probabilities
+    _steps: dict[tuple[int, bool], _Step]  # by action, and whether probabilities are wanted
 
     def __init__(
         self,
@@ -120,8 +124,11 @@ class Machine:
         """Do one thing with one checked row, quickly. The next step overwrites the result."""
         if self.layout.full[0]:
             self.grow_if_full()
-        script, outputs = self._steps.get(probabilities) or self._new_step(probabilities)
-        script.X[0], script.y[0], script.weights[0], script.actions[0] = x, label, weight, action
+        kind = action, probabilities
+        script, outputs, write = self._steps.get(kind) or self._new_step(*kind)
+        write(script.X, 0, *x)
+        if action != PREDICT:
+            script.y[0], script.weights[0] = label, weight
         if probabilities:
             outputs.probabilities.fill(0.0)
         arguments = (self.bank, self.stream, script, outputs, 0, 1)
@@ -131,10 +138,12 @@ class Machine:
             self._keep(outputs.alarms)
         return outputs
 
-    def _new_step(self, probabilities: bool) -> tuple[Script, Outputs]:
-        script = every_row(np.zeros((1, self.schema.n_columns)), None, PREDICT, np.ones(1))
+    def _new_step(self, action: int, probabilities: bool) -> _Step:
+        width = self.schema.n_columns
+        script = every_row(np.zeros((1, width)), None, action, np.ones(1))
         outputs = _outputs(self.layout, self.n_voters, 1, probabilities, False, False)
-        return self._steps.setdefault(probabilities, (script, outputs))
+        write = functools.partial(struct.pack_into, f"{width}d")  # faster than NumPy on a list
+        return self._steps.setdefault((action, probabilities), (script, outputs, write))
 
     def play(
         self,

@@ -221,7 +221,8 @@ class _Run:
             curve["holdout_accuracy"] = self.holdout_accuracy
         if self.predictions is not None:
             codes = np.concatenate(self.predictions)
-            predictions = np.ma.array(class_array(list(self.model._book))[codes], mask=codes < 0)
+            labels = class_array(list(self.model._book)).take(codes)
+            predictions = np.ma.array(labels, mask=codes < 0)
         drifts = np.concatenate(self.drifts).astype(np.int64) - self.start
         return PrequentialResult(**totals, drifts=drifts, predictions=predictions, curve=curve)
 

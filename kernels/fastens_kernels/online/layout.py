@@ -91,7 +91,7 @@ class Layout:
         margin = 2 * len(sizes) if self.pauses else width  # in one row, a reset and a split
         n_used = self.capacity(key, 0)
         # Pages that are never written cost nothing, so the room to spare can be generous.
-        inner._members = (2 * (n_used * (1 + self.copies) + margin),)
+        inner._members = (2 * (n_used * (1 + self.copies) + margin + min(width, 32)),)
         slots = self.scratch((width,), np.int32)
         free, header = inner.scratch((), np.int32), np.zeros(2, np.int64)
         arena = self._arenas[key] = Arena(

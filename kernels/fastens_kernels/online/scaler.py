@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Floats
+from fastens_kernels.arrays import Array, Floats, signed, unsigned
 from fastens_kernels.jit import inline, kernel, subroutine
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.vector import (
@@ -64,7 +64,7 @@ def _sorting_network(size: int) -> Array:
         for i in range(gap % run, size - gap)
         if gap <= run and (i - gap % run) // gap % 2 == 0 and i ^ (i + gap) < 2 * run
     ]
-    return np.array(pairs, np.int64)
+    return np.array(pairs, np.uint8)
 
 
 _NETWORK = _sorting_network(_N_SAMPLES)
@@ -142,7 +142,7 @@ def indicator_height(frequencies: Floats, level: int, n_rows: int) -> float:
 @inline
 def watch_scale(scaler: Scaler, x: Floats, time: int) -> None:
     """Follow up the row that was stored after ``time`` others."""
-    place = time % _WINDOW
+    place = signed(unsigned(time) % unsigned(_WINDOW))
     if place % _STRIDE == _STRIDE - 1:
         for at in range(0, x.size, 4):
             value, older = load(x, at), load(scaler.samples, (place // _STRIDE, at))
@@ -153,7 +153,7 @@ def watch_scale(scaler: Scaler, x: Floats, time: int) -> None:
 
 @subroutine
 def _review_all(scaler: Scaler) -> None:
-    ordered, values = scratch((32, 4), np.float64), scratch(32, np.float64)
+    ordered = scratch((32, 4), np.float64)
     for at in range(0, scaler.samples.shape[1], 4):
         for i in range(_N_SAMPLES):
             store(ordered, (i, 0), minimum(load(scaler.samples, (i, at)), np.inf))  # NaN goes last
@@ -163,12 +163,11 @@ def _review_all(scaler: Scaler) -> None:
             store(ordered, (i, 0), minimum(first, second))
             store(ordered, (j, 0), maximum(first, second))
         for lane in range(4):
-            size = 0
-            for i in range(_N_SAMPLES):
-                values[i] = ordered[i, lane]
-                size += values[i] < np.inf
+            size, feature = _N_SAMPLES, at + lane
+            while size and ordered[size - 1, lane] == np.inf:
+                size -= 1
             if size >= _MANY:
-                _review(scaler.moments[:, at + lane], scaler.calm[:, at + lane], values[:size])
+                _review(scaler.moments[:, feature], scaler.calm[:, feature], ordered[:size, lane])
 
 
 @inline
