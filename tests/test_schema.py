@@ -126,3 +126,40 @@ def test_one_row_at_a_time_and_the_short_way_agree_with_the_whole(rows):
             assert_array_equal(np.array(short, float), found[0])
     assert (schema.names, schema.books, schema.empty) == (whole.names, whole.books, whole.empty)
     assert max(map(len, schema.books.values()), default=0) <= 4
+
+
+def test_pandas_default_labels_are_positions_unless_the_model_learned_them():
+    schema = read(pd.DataFrame({"a": [1.0], "b": ["x"]}))[1]
+    X, after = read(pd.DataFrame([[2.0, "x"]]), schema)
+    assert (X.tolist(), after) == ([[2, 0]], schema)
+    schema = read([{1: 1.0, 0: 2.0}])[1]
+    assert read(pd.DataFrame([[3.0, 4.0]]), schema)[0].tolist() == [[4, 3]]
+
+
+@pytest.mark.parametrize("categorical", [False, True])
+@pytest.mark.parametrize(("learned", "given"), [([7, 2.5], ["2.5", "7"]), (["7", "2"], [2.0, 7])])
+def test_a_category_is_the_same_as_a_number_and_as_text(categorical, learned, given):
+    schema = read(pd.DataFrame({"a": pd.Categorical(learned)}), Schema(categorical=categorical))[1]
+    X, after = read(pd.DataFrame({"a": pd.Categorical(given)}), schema)
+    assert (X.tolist(), after) == ([[1], [0]], schema)
+    assert schema.encode_row({"a": given[0]}, False) in ([1], None)
+
+
+def test_a_later_fraction_does_not_decide_what_a_stream_s_column_holds():
+    X, schema = read([{"zip": "10001"}, {"price": "0.5", "n": "3"}], Schema(is_streamed=True))
+    assert (X[1, 1:].tolist(), schema.categories()) == ([0.5, 3], {"zip": ["10001"]})
+
+
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_an_empty_string_is_missing_among_numbers_written_as_text(is_streamed):
+    X, schema = read([["0.5", "", "a"], ["", "2", ""]], Schema(is_streamed=is_streamed))
+    assert_array_equal(X, [[0.5, NAN, 0], [NAN, 2, 1]])
+    assert schema.categories() == {2: ["a", ""]}
+
+
+@pytest.mark.parametrize("value", [dt.time(9), pd.Period("2020-01")])
+def test_times_of_day_and_periods_must_be_declared(value):
+    with pytest.raises(ValueError, match="convert it to numbers"):
+        read([{"a": value}])
+    schema = read(pd.DataFrame({"a": pd.Categorical([value])}))[1]
+    assert read([{"a": value}], schema)[0].tolist() == [[0]]

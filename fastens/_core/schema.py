@@ -11,8 +11,9 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -67,8 +68,15 @@ class Schema:
             for j, book in sorted(self.books.items())
         }
 
+    def goes_by_name(self, labels: Iterable[Any]) -> bool:
+        """Tell whether pandas' labels name columns, unlike its default of 0, 1, 2 and so on."""
+        return self.names is not None and any(
+            isinstance(label, str) or label in self._blank for label in labels
+        )
+
     def learn(self, table: Table) -> Schema:
         """Return the schema that also knows a table's columns and categories; or this one."""
+        table = self._by_position(table)
         schema = self._widened(table)
         table = schema._arranged(table)
         schema = schema._typed(table)
@@ -91,7 +99,7 @@ class Schema:
 
     def encode(self, table: Table) -> NDArray[np.float64]:
         """Return a table's matrix. A key or a category that was not learned counts as missing."""
-        table = self._arranged(table)
+        table = self._arranged(self._by_position(table))
         X = table.numbers.copy() if self.books or table.factors else table.numbers
         for j, book in self.books.items():
             factor = self._factor(table, j)
@@ -126,7 +134,7 @@ class Schema:
             try:
                 size = math.hypot(*values)
             except TypeError:
-                values, size = [math.nan if v is None else v for v in values], math.nan
+                values, size = [math.nan if v is None or v != v else v for v in values], math.nan
             if size != size:
                 size = math.hypot(*[value for value in values if value == value])
         except (TypeError, ValueError, OverflowError, KeyError):
@@ -145,14 +153,24 @@ class Schema:
         return level
 
     def _key(self, book: Book, value: Any) -> Any:
-        if len(book) < self.max_categories or value in book:
+        if value in book:
             return value
-        whole = isinstance(value, float) and value.is_integer()  # 3.0 is the category 3
-        text = repr(int(value) if whole else value)
-        return Bucket(zlib.crc32(text.encode()) % self.max_categories)
+        if (type(value) is str) != (type(next(iter(book), value)) is str):  # "7" is the category 7
+            other = _in_other_type(value)
+            if other in book:
+                return other
+        if len(book) < self.max_categories:
+            return value
+        return Bucket(zlib.crc32(_as_text(value).encode()) % self.max_categories)
 
     def _level(self, book: Book, value: Any) -> float:
         return book.get(self._key(book, value), math.nan)
+
+    def _by_position(self, table: Table) -> Table:
+        """Drop a frame's labels if they name no columns, lest every value count as missing."""
+        if self.names is None or table.names is None or table.is_keyed:
+            return table
+        return table if self.goes_by_name(table.names) else replace(table, names=None)
 
     def _widened(self, table: Table) -> Schema:
         """Return the schema with the columns that are new in a table."""
@@ -196,8 +214,11 @@ class Schema:
             coded = set(self.empty - empty)
         else:
             declared = {j for j in values if table.factors[j].is_declared}
-            rest = {j: v[:1] if self.is_streamed else v for j, v in values.items()}
-            coded = declared | _text_columns({j: rest[j] for j in rest.keys() - declared})
+            together: dict[int, dict[int, list[Any]]] = {}  # in a stream, by their first rows
+            for j in values.keys() - declared:
+                row = int((table.factors[j].positions >= 0).argmax()) if self.is_streamed else 0
+                together.setdefault(row, {})[j] = values[j][:1] if self.is_streamed else values[j]
+            coded = declared.union(*map(_text_columns, together.values()))
         books: dict[int, Book] = self.books | {j: {} for j in sorted(coded)}
         return replace(self, books=books, empty=frozenset(empty))
 
@@ -206,9 +227,9 @@ class Schema:
         factor = table.factors.get(j) or factorize(table.numbers[:, j], j)
         first = next(iter(self.books[j] or factor.values), None)
         takes_numbers = self.categorical or factor.is_declared or isinstance(first, Number)
-        takes_times = takes_numbers or isinstance(next(iter(self.books[j]), None), date | timedelta)
+        takes_times = takes_numbers or _is_time(next(iter(self.books[j]), None))
         for value in factor.values:
-            if isinstance(value, date | timedelta) and not takes_times:
+            if type(value) is not str and not takes_times and _is_time(value):
                 raise ValueError(
                     f"X has the time {value} at {_place(factor, value, table.name(j))}: convert it "
                     "to numbers, or make the column a pandas categorical"
@@ -230,9 +251,10 @@ def _text_columns(columns: Mapping[int, list[Any]]) -> set[int]:
 
     Digits alone, such as a postal code, are a category. But a table with fractions written as text
     has come from a reader that converts nothing, and all its text that spells a number is one.
+    Such a reader gives a missing number as an empty string.
     """
     text = {j for j, values in columns.items() if not isinstance(values[0], Number)}
-    numerals = {j for j in text if _are_numerals(columns[j])}
+    numerals = {j for j in text if _are_numerals(v for v in columns[j] if v != "")}
     is_unconverted = any("." in str(value) for j in numerals for value in columns[j])
     return text - numerals if is_unconverted else text
 
@@ -246,6 +268,25 @@ def _are_numerals(values: Iterable[Any]) -> bool:
     return True
 
 
+def _as_text(value: Any) -> str:
+    whole = isinstance(value, float) and value.is_integer()  # 3.0 is the category 3
+    return repr(int(value) if whole else value)
+
+
+def _in_other_type(value: Any) -> Any:
+    """Return a number as text, or text as the number that it spells, or else None."""
+    if type(value) is not str:
+        return _as_text(value) if isinstance(value, Number) else None
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(value)
+    return None
+
+
+def _is_time(value: Any) -> bool:
+    return isinstance(value, date | time | timedelta) or type(value).__name__ == "Period"
+
+
 def _place(factor: Factor, value: Any, name: Any) -> str:
     return f"row {factor.firsts().get(value)}, column {name!r}"
 
@@ -255,7 +296,7 @@ def _parse(factor: Factor, name: Any) -> NDArray[np.float64]:
     numbers = dict.fromkeys(factor.values, math.nan)
     for value in factor.present():
         try:
-            numbers[value] = float(value)
+            numbers[value] = math.nan if value == "" else float(value)
         except OverflowError:
             numbers[value] = math.inf
         except TypeError as error:

@@ -47,7 +47,7 @@ class Table:
     factors: dict[int, Factor] = field(default_factory=dict)
     names: tuple[Any, ...] | None = None
     n_first_keys: int | None = None  # of rows given as dicts: how many names the first one has
-    source: Any = None  # the array or pandas frame, for scikit-learn's checks of its columns
+    source: Any = None  # the dicts; or the array or frame, for scikit-learn's checks of its columns
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -147,7 +147,8 @@ def _read_dicts(rows: Any, categorical: bool) -> Table:
         raise TypeError("the rows of X must all be dicts, or none of them")
     names = tuple(dict.fromkeys(chain.from_iterable(rows)))
     columns = (np.fromiter((row.get(name) for row in rows), object, len(rows)) for name in names)
-    return replace(_read_columns(columns, len(rows), names, categorical), n_first_keys=len(rows[0]))
+    table = _read_columns(columns, len(rows), names, categorical)
+    return replace(table, n_first_keys=len(rows[0]), source=rows)
 
 
 def _read_columns(

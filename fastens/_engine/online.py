@@ -6,6 +6,7 @@ import contextlib
 import math
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
+from itertools import compress
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -158,7 +159,7 @@ class OnlineClassifier(Classifier):
         settle: bool = True,
     ) -> Iterator[Rows]:
         """Check rows, and only then make the model ready to learn them. Yields them coded."""
-        new = restart or not hasattr(self, "_machine")
+        new = restart or not getattr(self, "_book", None)  # or every row has had weight 0
         with contextlib.ExitStack() as stack:  # one hold of the lock, lest another thread settle
             if new:
                 self._n_threads()
@@ -309,7 +310,7 @@ class OnlineClassifier(Classifier):
     def _read_one(self, x: Any, *, learning: bool) -> tuple[Any, Schema]:
         """Return one row's values by the general way, and the schema that knows them."""
         schema = self._schema
-        (row,) = _one_row(x, schema.names is not None)
+        (row,) = _one_row(x, is_pandas(x) and schema.goes_by_name(x.index))
         if (values := schema.encode_row(row, learning)) is not None:  # a Series, or another Mapping
             return values, schema
         if not isinstance(row, dict) and (shape := np.shape(row)) != (schema.n_columns,):
@@ -322,12 +323,16 @@ class OnlineClassifier(Classifier):
 def _read_stream(
     table: Table, y: Any, sample_weight: Any, schema: Schema, book: Codebook | None
 ) -> tuple[Rows, Schema, Codebook]:
-    """Code some rows. Those of weight zero add no class and no category."""
+    """Code some rows. Those of weight zero add no class, no category and no key."""
     weights = (
         UNWEIGHTED if sample_weight is None else read_stream_weights(sample_weight, len(table))
     )
     kept, codes = slice(None) if weights.all() else weights > 0, np.zeros(len(table), np.int32)
-    schema = schema.learn(table.take(kept))
+    taught = table.take(kept)
+    if table.source is not None and table.is_keyed and 0 < len(taught) < len(table):
+        taught = read_table(list(compress(table.source, weights)), categorical=schema.categorical)
+    if len(taught) or schema.n_first is None:
+        schema = schema.learn(taught)
     X = schema.encode(table)
     codes[kept], book = read_labels(y, len(table), book, kept)
     return Rows(X, codes, weights), schema, book

@@ -53,6 +53,8 @@ def encode(value: Any, seed: int | None = None) -> Any:
         return {"date": value.isoformat()}
     if type(value) is dt.datetime:
         return {"datetime": value.isoformat()}
+    if type(value) is dt.time:
+        return {"time": value.isoformat()}
     if type(value) is dt.timedelta:
         return {"timedelta": [value.days, value.seconds, value.microseconds]}
     if isinstance(value, pd.Timestamp):
@@ -91,6 +93,8 @@ def decode(value: Any) -> Any:
             return dt.date.fromisoformat(text)
         case {"datetime": text}:
             return dt.datetime.fromisoformat(text)
+        case {"time": text}:
+            return dt.time.fromisoformat(text)
         case {"timedelta": [days, seconds, microseconds]}:
             return dt.timedelta(days, seconds, microseconds)
         case {"timestamp": text}:

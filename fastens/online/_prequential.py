@@ -229,6 +229,8 @@ class _Run:
 
 def _joined(earlier: Rows, later: Rows) -> Rows:
     """Return two sets of rows as one. The later may have more keys, and either may have weights."""
+    if earlier.weights.size and not earlier.weights.any():  # their keys may have been forgotten
+        earlier = earlier._replace(X=np.full((len(earlier.y), later.X.shape[1]), np.nan))
     n_late = later.X.shape[1] - earlier.X.shape[1]
     X = np.pad(earlier.X, [(0, 0), (0, n_late)], constant_values=np.nan) if n_late else earlier.X
     weights = [r.weights if r.weights.size else np.ones(len(r.y)) for r in (earlier, later)]

@@ -1,5 +1,6 @@
 """Every online model takes real tables, and none cares how they are cut or held."""
 
+import datetime as dt
 import pickle
 
 import numpy as np
@@ -172,3 +173,26 @@ def test_a_frame_may_gain_a_column_but_not_lose_one():
     assert model.predict_one({"b": "v"}) == "y"
     with pytest.raises(ValueError, match="missing"):
         model.predict(pd.DataFrame({"b": ["u"]}))
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_rows_with_pandas_default_labels_go_by_position():
+    frame, y, _ = mixed_stream("bayes")
+    bare = frame.set_axis(range(5), axis=1)
+    model, twin = (GaussianNB().fit(frame, y) for _ in range(2))
+    assert answers(model, bare) == answers(model, frame)
+    assert model.predict_proba_one(bare.iloc[0]) == model.predict_proba_one(frame.iloc[0])
+    model.partial_fit(bare, y).learn_one(bare.iloc[0], y[0])
+    twin.partial_fit(frame, y).learn_one(frame.iloc[0], y[0])
+    assert answers(model, frame) == answers(twin, frame)
+
+
+def test_not_a_time_is_missing_in_one_row():
+    model = GaussianNB().fit([{"a": 1, "b": 2}, {"a": 3, "b": 4}], [0, 1])
+    assert model.predict_proba_one({"a": pd.NaT, "b": 4}) == model.predict_proba_one({"b": 4})
+
+
+def test_times_of_day_are_saved_as_categories(tmp_path):
+    frame = pd.DataFrame({"at": pd.Categorical([dt.time(9), dt.time(17, 30)])})
+    fastens.save(model := GaussianNB().fit(frame, [0, 1]), tmp_path / "model.npz")
+    assert fastens.load(tmp_path / "model.npz").categories_ == model.categories_

@@ -90,3 +90,18 @@ def test_no_weight_at_all():
     assert model.predict_one([0]) is None
     with pytest.raises(ValueError, match="every sample_weight is zero"):
         prequential(model, [[0], [1]], [0, 1], sample_weight=[0, 0])
+
+
+@pytest.mark.parametrize("size", [1, 3, 200])
+def test_a_row_of_weight_zero_adds_no_key(size):
+    frame, y, _ = mixed_stream("divboost")
+    weights = np.r_[0, 0, WEIGHTS[2:]]
+    junk = dict.fromkeys("zyxwvut", 1.0)
+    rows = [x if w else junk for x, w in zip(frame.to_dict("records"), weights, strict=True)]
+    cuts = [slice(i, i + size) for i in range(0, 200, size)]
+    chunked, single = make("divboost"), make("divboost")
+    prequential(chunked, ((rows[cut], y[cut], weights[cut]) for cut in cuts), delay=5)
+    for x, label, w in zip(rows, y, weights, strict=True):
+        single.learn_one(x, label, w=w)
+    assert chunked.n_features_in_ == 5
+    assert answers(chunked, rows) == answers(single, rows)
