@@ -119,6 +119,7 @@ WORK = [
     for name, n_samples, n_members, target in [
         ("measures-tall", 1_000_000, 100, Target(4, 8, GRAM)),
         ("measures-wide", 100_000, 1_000, Target(4, 6, GRAM)),
+        ("measures-many-members", 1_000, 5_000, Target(1, 2, GRAM)),
     ]
 ]
 WORK += [

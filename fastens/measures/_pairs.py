@@ -5,14 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastens._core.threads import split
 from fastens.measures._inputs import check_pair_limit
 from fastens_kernels.arrays import Floats, Ints, Words, padded
 from fastens_kernels.bits import empty_pairs
 from fastens_kernels.measures.counts import Counts, weigh_pairs
-from fastens_kernels.measures.pairs import coefficient_table
-from fastens_kernels.measures.statistics import PAIRWISE
+from fastens_kernels.measures.pairs import STRIP, coefficient_table
+from fastens_kernels.measures.statistics import PAIRWISE, Request, add_strip
 
 PAIR_MEASURES = (*PAIRWISE, "disagreement", "hamann", "double_fault")
+
+# Work is reckoned in the words that a pair compares.
+_WORDS_A_CALL = 1 << 28  # about 0.1 s
+_WORDS_A_COEFFICIENT = 16
 
 
 class Contingency(NamedTuple):
@@ -28,8 +33,36 @@ def count_both_right(bits: Words, n_rows: int, counts: Counts) -> Ints:
     """Return the kernels' padded, lower triangular table of the rows that a pair gets right."""
     check_pair_limit(len(bits))
     both = empty_pairs(len(bits))
-    weigh_pairs(bits, n_rows, counts, both)
+    for first, last in split(len(bits), STRIP):
+        _count_strip(bits, n_rows, counts, first, both[first:last])
     return both
+
+
+def is_brief(bits: Words, counts: Counts) -> bool:
+    """Tell whether one call of a kernel can measure every pair and still leave room for Ctrl-C."""
+    n_members, n_words = bits.shape
+    return bool(n_members**2 // 2 * (n_words + _WORDS_A_COEFFICIENT) <= _words_a_call(counts))
+
+
+def measure_pairs(
+    bits: Words, n_rows: int, counts: Counts, total: int, request: Request, out: Floats
+) -> None:
+    """Set the means over pairs as `measure` does, to the last bit, but in brief calls."""
+    for first, last in split(len(bits), STRIP):
+        both = request.both[: last - first]
+        both.fill(0)
+        _count_strip(bits, n_rows, counts, first, both)
+        add_strip(both, first, total, request, out)
+
+
+def _count_strip(bits: Words, n_rows: int, counts: Counts, first: int, both: Ints) -> None:
+    n_pairs = len(both) * (first + len(both))
+    for start, stop in split(-(-n_rows // 64), max(1, _words_a_call(counts) // n_pairs)):
+        weigh_pairs(bits, first, start, stop, counts, both)
+
+
+def _words_a_call(counts: Counts) -> int:
+    return _WORDS_A_CALL if counts is None else _WORDS_A_CALL // 16
 
 
 def contingency(both: Ints, total: int) -> Contingency:

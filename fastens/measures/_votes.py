@@ -16,6 +16,7 @@ from fastens_kernels.arrays import Words
 from fastens_kernels.measures.counts import Counts
 from fastens_kernels.measures.margins import N_SUMS, multiclass_margins, two_class_margins
 from fastens_kernels.measures.statistics import (
+    PAIRWISE,
     STATISTICS,
     make_request,
     measure,
@@ -406,8 +407,13 @@ class Votes:
             self._tally_classes(logs="entropy_cunningham" in names),
         )
         shares = self._shares if tallied is None else np.empty(0)
-        request = make_request(names, self.n_members, undefined)
-        measure(self._bits, self.n_samples, shares, self._counts, request, out)
+        bits, counts = self._bits, self._counts
+        later = set() if _pairs.is_brief(bits, counts) else PAIRWISE.keys() & names
+        request = make_request(set(names) - later, self.n_members, undefined)
+        measure(bits, self.n_samples, shares, counts, request, out)
+        if later:
+            request = make_request(later, self.n_members, undefined)
+            _pairs.measure_pairs(bits, self.n_samples, counts, self._total, request, out)
         if tallied is not None:
             multiclass_measures(tallied[1], self._total, out)
         return {name: float(out[STATISTICS.index(name)]) for name in names}

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Floats, Ints, Words, aligned_zeros, padded, signed
+from fastens_kernels.arrays import Array, Floats, Ints, Words, aligned_zeros, padded, unsigned
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.vector import (
     HOST_BYTES,
@@ -36,6 +36,7 @@ _BYTE_ROUNDS = 28  # vectors whose counts of up to 8 fit in one byte
 BYTE_BLOCK = 4 * _BYTE_ROUNDS
 _WIDE = HOST_BYTES // 8  # words
 _PAIR_BLOCK, _TILE = 4 * BYTE_BLOCK, 6
+_FEW_WORDS, _LANES = 128, 16
 _EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
 
 
@@ -113,30 +114,48 @@ def byte_counts(words: Lanes) -> Lanes:
 
 
 @kernel
-def count_pairs(bits: Words, n_rows: int, both: Ints) -> None:
-    """Set ``both[j, k]``, for ``k <= j``, to the number of rows that both members get right.
+def count_pairs(bits: Words, first: int, start: int, stop: int, both: Ints) -> None:
+    """Add to ``both[j - first, k]``, for ``k <= j``, the rows that both members get right.
 
-    The diagonal holds each member's own count; entries above it are left as scratch. ``both`` is
-    an ``empty_pairs`` table.
+    ``both`` is some rows of an ``empty_pairs`` table, those of the members from ``first`` on, and
+    the votes are those of the words from ``start`` to ``stop``. The diagonal gets each member's own
+    count; entries above it are scratch.
     """
-    n_members, n_words = bits.shape
-    if n_rows <= 64:  # a study's sample: one word a member, so a vector would be mostly padding
-        for j in range(n_members):
-            for k in range(j + 1):
-                both[j, k] = popcount(bits[j, 0] & bits[k, 0])
-        return
-    for j in range(n_members):
-        for k in range(j + 1):
-            both[j, k] = 0
+    rest = start if stop - start <= _FEW_WORDS else stop - (stop - start) % (4 * _WIDE)
+    _count_along_words(bits, first, start, rest, both)
+    _count_across_members(bits, first, rest, stop, both)
+
+
+@inline
+def _count_along_words(bits: Words, first: int, start: int, stop: int, both: Ints) -> None:
+    """Count many words, a multiple of four vectors of them."""
+    last = first + both.shape[0]
     # A tile of members' words stays in the first-level cache while the other members pass over it.
-    for first in range(0, n_words, _PAIR_BLOCK):
-        last = min(first + _PAIR_BLOCK, n_words)
-        for tile in range(0, n_members, _TILE):
-            for j in range(tile, n_members):
+    for word in range(start, stop, _PAIR_BLOCK):
+        end = min(word + _PAIR_BLOCK, stop)
+        for tile in range(0, last, _TILE):
+            for j in range(max(first, tile), last):
                 for k in range(tile, min(tile + _TILE, j + 1), 2):
-                    a, b = _count_two(bits, j, k, min(k + 1, j), first, last)
-                    both[j, k] += a
-                    both[j, k + 1] += b
+                    a, b = _count_two(bits, j, k, min(k + 1, j), word, end)
+                    both[j - first, k] += a
+                    both[j - first, k + 1] += b
+
+
+@inline
+def _count_across_members(bits: Words, first: int, start: int, stop: int, both: Ints) -> None:
+    """Count a few words, with a member in each lane: adding up lanes would cost more than they."""
+    last, tile = first + both.shape[0], scratch((_FEW_WORDS, _LANES), np.uint64)
+    for k in range(0, last, _LANES):
+        for lane in range(_LANES):
+            member = unsigned(min(k + lane, last - 1))
+            for word in range(start, stop):
+                tile[unsigned(word - start), lane] = bits[member, unsigned(word)]
+        for j in range(max(first, k), last):
+            sums = load(both, (j - first, k), _LANES)
+            for word in range(start, stop):
+                shared = load(tile, (word - start, 0), _LANES) & bits[unsigned(j), unsigned(word)]
+                sums += view(popcount(shared), np.int64)
+            store(both, (j - first, k), sums)
 
 
 @inline
@@ -176,22 +195,19 @@ def _add_up(sums: tuple[Lanes, Lanes, Lanes]) -> Any:
 @inline
 def _count_two(bits: Words, j: int, k: int, other: int, first: int, last: int) -> tuple[int, int]:
     """Count the bits that member j shares with each of two others, by carry-save addition."""
-    zero, whole = splat(np.uint64(0), _WIDE), last - (last - first) % (4 * _WIDE)
+    zero = splat(np.uint64(0), _WIDE)
     a = b = (zero, zero, view(zero, np.uint8))
-    for word in range(first, whole, 4 * _WIDE):
+    for word in range(first, last, 4 * _WIDE):
         mine = _four_vectors(bits, j, word)
         a = _add_four(mine, _four_vectors(bits, k, word), a)
         b = _add_four(mine, _four_vectors(bits, other, word), b)
-    with_k, with_other = _add_up(a), _add_up(b)
-    for word in range(whole, last):
-        with_k += signed(popcount(bits[j, word] & bits[k, word]))
-        with_other += signed(popcount(bits[j, word] & bits[other, word]))
-    return with_k, with_other
+    return _add_up(a), _add_up(b)
 
 
-def empty_pairs(n_members: int) -> Ints:
-    """Return a table for ``count_pairs``, its rows padded to whole vectors."""
-    return aligned_zeros((n_members, padded(n_members, 4)), np.int64)
+def empty_pairs(n_members: int, height: int | None = None) -> Ints:
+    """Return a table for ``count_pairs``, or ``height`` rows of it, padded to whole vectors."""
+    height = n_members if height is None else min(height, n_members)
+    return aligned_zeros((height, padded(n_members, _LANES)), np.int64)
 
 
 @inline

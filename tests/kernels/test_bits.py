@@ -11,7 +11,7 @@ def unpack(bits):
     return np.unpackbits(bits.view(np.uint8), axis=-1, bitorder="little")
 
 
-@pytest.mark.parametrize("n_rows", [1, 63, 64, 65, 257, 7300])
+@pytest.mark.parametrize("n_rows", [1, 63, 64, 65, 257, 8192, 8300, 31_000])
 @pytest.mark.parametrize("n_members", [1, 2, 3, 8, 31, 32, 33, 70])
 def test_packing_pairs_and_majority(n_rows, n_members):
     votes = np.random.default_rng(n_rows).choice([0, 0, 1, 255], (n_rows, n_members)).astype("u1")
@@ -22,7 +22,7 @@ def test_packing_pairs_and_majority(n_rows, n_members):
     np.testing.assert_array_equal(unpack(bits)[:, :n_rows], right.T)
     assert not unpack(bits)[:, n_rows:].any()
 
-    count_pairs(bits, n_rows, both)
+    count_pairs(bits, 0, 0, bits.shape[1], both)
     np.testing.assert_array_equal(np.tril(both[:, :n_members]), np.tril(right.T @ right))
 
     won = empty_bits(n_rows=n_rows)

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Ints, Words, fill, unsigned
+from fastens_kernels.arrays import Array, Ints, Words, unsigned
 from fastens_kernels.bits import BYTE_BLOCK, byte_counts, count_pairs, sum_bytes
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.vector import load, scratch, splat
@@ -91,20 +91,18 @@ def weigh_members(bits: Words, counts: Ints, right: Ints) -> None:
 
 
 @kernel
-def weigh_pairs(bits: Words, n_rows: int, counts: Counts, both: Ints) -> None:
+def weigh_pairs(bits: Words, first: int, start: int, stop: int, counts: Counts, both: Ints) -> None:
     """Do as ``bits.count_pairs`` does, with each row at its count."""
     if counts is None:
-        count_pairs(bits, n_rows, both)
+        count_pairs(bits, first, start, stop, both)
         return
-    n_members, table, tile = bits.shape[0], scratch((8, 256), np.int64), scratch(256, np.uint64)
-    for j in range(n_members):
-        fill(both[j], 0)
-    for word in range((n_rows + 63) // 64):
+    last, table, tile = first + both.shape[0], scratch((8, 256), np.int64), scratch(256, np.uint64)
+    for word in range(start, stop):
         tabulate(counts, word, table)
-        for first in range(0, n_members, tile.size):
-            for k in range(min(tile.size, n_members - first)):
-                tile[k] = bits[first + k, word]  # side by side, they do not evict each other
-            for j in range(first, n_members):
+        for left in range(0, last, tile.size):
+            for k in range(min(tile.size, last - left)):
+                tile[k] = bits[left + k, word]  # side by side, they do not evict each other
+            for j in range(max(first, left), last):
                 mine = bits[j, word]
-                for k in range(min(tile.size, j + 1 - first)):
-                    both[j, unsigned(first + k)] += weigh(table, mine & tile[k])
+                for k in range(min(tile.size, j + 1 - left)):
+                    both[unsigned(j - first), unsigned(left + k)] += weigh(table, mine & tile[k])

@@ -9,7 +9,6 @@ from fastens_kernels.vector import (
     load,
     pack_lanes,
     select,
-    splat,
     sqrt,
     store,
     total,
@@ -17,6 +16,9 @@ from fastens_kernels.vector import (
 )
 
 Q, PHI, KAPPA = range(3)
+
+STRIP = 128
+"""The rows of the table of pairs that are held at a time, for a mean. They stay in the cache."""
 
 _TWO_TO_52 = 2.0**52
 
@@ -41,24 +43,37 @@ def _counts(both: Ints, j: int, k: int) -> Lanes:
 
 
 @inline
-def _copy_diagonal(both: Ints, right: Floats) -> None:
+def copy_diagonal(both: Ints, first: int, right: Floats) -> None:
+    """Note the own counts of the members from ``first`` on, whose rows ``both`` holds."""
     for j in range(both.shape[0]):
-        right[j] = both[j, j]
+        right[first + j] = both[j, first + j]
 
 
 @inline
-def mean_coefficient(which: int, both: Ints, n_rows: int, undefined: float, right: Floats) -> Lanes:
-    """Average a coefficient over pairs. An undefined pair counts as ``undefined``, unless NaN."""
-    _copy_diagonal(both, right)
-    sums, counts = splat(0.0), splat(0.0)
-    for j in range(1, both.shape[0]):
+def add_coefficients(
+    which: int, both: Ints, first: int, n_rows: int, undefined: float, right: Floats, sums: Floats
+) -> None:
+    """Add a strip's coefficients to the four lanes of ``sums[0]``, and count them in ``sums[1]``.
+
+    An undefined pair counts as ``undefined``, unless that is NaN.
+    """
+    values_sum, n_values = load(sums, (0, 0)), load(sums, (1, 0))
+    for j in range(first, first + both.shape[0]):
+        mine = right[j]
         for k in range(0, j, 4):
-            values = _coefficients(which, _counts(both, j, k), right[j], load(right, k), n_rows)
+            values = _coefficients(which, _counts(both, j - first, k), mine, load(right, k), n_rows)
             values = select(values == values, values, undefined)
             counted = (values == values) & (pack_lanes((0.0, 1.0, 2.0, 3.0)) < j - k)
-            sums += select(counted, values, 0.0)
-            counts += select(counted, 1.0, 0.0)
-    return total(sums) / total(counts)
+            values_sum += select(counted, values, 0.0)
+            n_values += select(counted, 1.0, 0.0)
+    store(sums, (0, 0), values_sum)
+    store(sums, (1, 0), n_values)
+
+
+@inline
+def mean_coefficient(sums: Floats) -> Lanes:
+    """Return the mean of all that ``add_coefficients`` has added."""
+    return total(load(sums, (0, 0))) / total(load(sums, (1, 0)))
 
 
 @kernel
@@ -67,7 +82,7 @@ def coefficient_table(which: int, both: Ints, n_rows: int, right: Floats, table:
 
     ``table`` has the padded shape of ``both``, and ``right`` is scratch as long as one row of it.
     """
-    _copy_diagonal(both, right)
+    copy_diagonal(both, 0, right)
     for j in range(both.shape[0]):
         for k in range(0, j + 1, 4):
             values = _coefficients(which, _counts(both, j, k), right[j], load(right, k), n_rows)

@@ -15,8 +15,16 @@ from fastens_kernels.jit import inline, kernel
 from fastens_kernels.measures import margins as summed
 from fastens_kernels.measures.counts import Counts, count_of, weigh_pairs
 from fastens_kernels.measures.margins import N_SUMS, add_two_class_rows, weighted_margins
-from fastens_kernels.measures.pairs import KAPPA, PHI, Q, mean_coefficient
-from fastens_kernels.vector import scratch, store
+from fastens_kernels.measures.pairs import (
+    KAPPA,
+    PHI,
+    STRIP,
+    Q,
+    add_coefficients,
+    copy_diagonal,
+    mean_coefficient,
+)
+from fastens_kernels.vector import clear, scratch, store
 
 STATISTICS = (
     "q",
@@ -72,8 +80,9 @@ class Request(NamedTuple):
     wanted: int  # a bit for each of STATISTICS; costly ones that are not wanted are left unset
     undefined: float  # the value of an undefined pair; NaN leaves the pair out
     histogram: Ints  # rows by their number of right members
-    both: Ints
+    both: Ints  # a strip of the table of pairs
     right: Floats
+    pair_sums: Floats  # those of ``add_coefficients``, for each of PAIRWISE
 
 
 def make_request(names: Collection[str], n_members: int, undefined: float | None) -> Request:
@@ -82,8 +91,9 @@ def make_request(names: Collection[str], n_members: int, undefined: float | None
         sum(1 << STATISTICS.index(name) for name in set(names)),
         np.nan if undefined is None else float(undefined),
         np.zeros(n_members + 1, np.int64),
-        empty_pairs(n_members if PAIRWISE.keys() & set(names) else 0),
+        empty_pairs(n_members if PAIRWISE.keys() & set(names) else 0, STRIP),
         np.zeros(padded(n_members, 4)),
+        np.zeros((len(PAIRWISE), 2, 4)),
     )
 
 
@@ -132,6 +142,19 @@ def multiclass_measures(sums: Floats, n_rows: int, out: Floats) -> None:
 
 
 @kernel
+def add_strip(both: Ints, first: int, total: int, request: Request, out: Floats) -> None:
+    """Bring the means over pairs up to date with the next strip, that of member ``first`` on."""
+    if first == 0:
+        clear(request.pair_sums)
+    copy_diagonal(both, first, request.right)
+    for which, column in ((Q, _Q), (PHI, _PHI), (KAPPA, _PAIRWISE_KAPPA)):
+        if request.wanted >> column & 1:
+            sums = request.pair_sums[which]
+            add_coefficients(which, both, first, total, request.undefined, request.right, sums)
+            out[column] = mean_coefficient(sums)
+
+
+@kernel
 def measure(
     bits: Words, n_rows: int, weights: Floats, counts: Counts, request: Request, out: Floats
 ) -> None:
@@ -167,11 +190,11 @@ def measure(
     _vote_measures(sums, total, out)
 
     if request.both.size:
-        both = request.both[:n_members]
-        weigh_pairs(bits, n_rows, counts, both)
-        for which, column in ((Q, _Q), (PHI, _PHI), (KAPPA, _PAIRWISE_KAPPA)):
-            if request.wanted >> column & 1:
-                out[column] = mean_coefficient(which, both, total, request.undefined, request.right)
+        for first in range(0, n_members, STRIP):
+            both = request.both[: n_members - first]
+            clear(both)
+            weigh_pairs(bits, first, 0, (n_rows + 63) // 64, counts, both)
+            add_strip(both, first, total, request, out)
 
 
 @kernel
