@@ -10,7 +10,13 @@ from sklearn.utils.validation import validate_data
 from fastens._core.tables import read_table
 from fastens.ensembles import _foreign
 from fastens.ensembles._base import BatchEnsemble
-from fastens.measures._members import Member, list_members, member_predictions, unwrap
+from fastens.measures._members import (
+    Member,
+    is_mlxtend_vote,
+    list_members,
+    member_predictions,
+    unwrap,
+)
 from fastens_kernels.arrays import Floats
 
 
@@ -70,7 +76,8 @@ def _classifiers(model: Any) -> tuple[list[Member], Any]:
 
 
 def _as_members_take(model: Any, X: Any) -> Any:
-    if isinstance(model, BatchEnsemble | sk.VotingClassifier | sk.VotingRegressor):
+    as_given = BatchEnsemble, sk.VotingClassifier, sk.VotingRegressor, sk.StackingClassifier
+    if isinstance(model, as_given) or is_mlxtend_vote(model):
         return X
     return validate_data(
         model, X, reset=False, dtype=None, accept_sparse="csr", ensure_all_finite=False

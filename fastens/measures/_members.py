@@ -91,8 +91,9 @@ def unwrap(ensemble: Any, X: Any) -> tuple[Any, Any]:
 def list_members(ensemble: Any) -> tuple[list[Member], Any, list[str] | None]:
     """Return the members, weights and names of a scikit-learn ensemble or of listed models.
 
-    Whether a member predicts labels or their positions follows from its parent's type. The
-    values cannot tell: with labels {1, 2}, a prediction of 1 might be either.
+    A parent fits its members on the positions of the classes, but a frozen or prefitted one goes on
+    predicting labels. Its ``classes_`` tell which it does; its predictions cannot, for with labels
+    {1, 2} a 1 might be either.
     """
     if isinstance(ensemble, list | tuple | Mapping):
         return _listed_members(ensemble)
@@ -107,25 +108,61 @@ def list_members(ensemble: Any) -> tuple[list[Member], Any, list[str] | None]:
         return [Member(tree, None, ensemble.classes_) for tree in ensemble.estimators_], None, None
     if isinstance(ensemble, sk.BaggingClassifier):
         pairs = zip(ensemble.estimators_, ensemble.estimators_features_, strict=True)
-        return [Member(*pair, ensemble.classes_) for pair in pairs], None, None
+        classes = ensemble.classes_
+        members = [
+            Member(model, features, _decoder(model, classes, on_positions=True))
+            for model, features in pairs
+        ]
+        return members, None, None
     if isinstance(ensemble, sk.AdaBoostClassifier):
         members = [Member(model) for model in ensemble.estimators_]
         return members, ensemble.estimator_weights_[: len(members)], None  # it may stop early
-    if isinstance(ensemble, sk.VotingClassifier):
+    if isinstance(ensemble, sk.VotingClassifier | sk.StackingClassifier):
         kept = [i for i, (_, model) in enumerate(ensemble.estimators) if model != "drop"]
-        weights = None if ensemble.weights is None else np.asarray(ensemble.weights)[kept]
-        members = [
-            # A frozen model was not refitted on positions.
-            Member(model, None, None if isinstance(model, FrozenEstimator) else ensemble.classes_)
-            for model in ensemble.estimators_
-        ]
-        return members, weights, [ensemble.estimators[i][0] for i in kept]
+        given = getattr(ensemble, "weights", None)
+        members = _voters(ensemble, ensemble.estimators_, getattr(ensemble, "cv", 0) != "prefit")
+        names = [ensemble.estimators[i][0] for i in kept]
+        return members, None if given is None else np.asarray(given)[kept], names
+    if is_mlxtend_vote(ensemble):
+        members = _voters(ensemble, ensemble.clfs_, ensemble.fit_base_estimators)
+        names = list(ensemble.named_clfs)  # set_params(clfs=...) leaves these as they were
+        weights = None if ensemble.weights is None else np.asarray(ensemble.weights)
+        return members, weights, names if len(names) == len(members) else None
     if hasattr(ensemble, "cv_results_"):
         raise ValueError(f"this {kind} kept no model; fit it with refit=True")
     raise TypeError(
-        f"{kind} is not a voting ensemble; pass a forest, bagging, AdaBoost or voting "
-        "classifier, a model with predict_members(X), or a list of fitted classifiers"
+        f"{kind} is not a voting ensemble; pass a forest, bagging, AdaBoost, voting or "
+        "stacking classifier, a model with predict_members(X), or a list of fitted classifiers"
     )
+
+
+def is_mlxtend_vote(ensemble: Any) -> bool:
+    """Tell a fitted ``EnsembleVoteClassifier`` without importing mlxtend."""
+    return all(hasattr(ensemble, name) for name in ("clfs_", "named_clfs", "fit_base_estimators"))
+
+
+def _voters(parent: Any, models: list[Any], refitted: bool) -> list[Member]:
+    """Return the members of a parent that shows each of them all the rows, or fits none."""
+    if isinstance(parent.classes_, list):
+        raise ValueError(f"this {type(parent).__name__} has several outputs; votes need one")
+    members = []
+    for model in models:
+        _check_role(model)
+        # Fitted on all the rows, a member would know every class.
+        complete = len(getattr(model, "classes_", parent.classes_)) == len(parent.classes_)
+        on_positions = refitted and complete and not isinstance(model, FrozenEstimator)
+        members.append(Member(model, None, _decoder(model, parent.classes_, on_positions)))
+    return members
+
+
+def _decoder(model: Any, classes: NDArray[Any], on_positions: bool) -> NDArray[Any] | None:
+    """Return the parent's classes if a member predicts positions in them, and otherwise None.
+
+    ``on_positions`` decides where the member's own classes could be either, or it has none.
+    """
+    own = set(np.ravel(getattr(model, "classes_", [])).tolist())
+    are_positions, are_labels = own <= set(range(len(classes))), own <= set(classes.tolist())
+    return classes if are_positions and (on_positions or not are_labels) else None
 
 
 def known_classes(ensemble: Any) -> list[Any]:
@@ -151,11 +188,14 @@ def _listed_members(models: Any) -> tuple[list[Member], None, list[str] | None]:
 
 
 def _check_classifier(model: Any) -> None:
-    if isinstance(model, BaseEstimator):
-        if is_regressor(model):
-            raise TypeError(f"{type(model).__name__} is a regressor; votes need classifiers")
-        if hasattr(model, "fit"):
-            check_is_fitted(model)
+    _check_role(model)
+    if isinstance(model, BaseEstimator) and hasattr(model, "fit"):
+        check_is_fitted(model)
+
+
+def _check_role(model: Any) -> None:
+    if isinstance(model, BaseEstimator) and is_regressor(model):
+        raise TypeError(f"{type(model).__name__} is a regressor; votes need classifiers")
 
 
 def _stack(columns: list[NDArray[Any]]) -> NDArray[Any]:

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from fastens._core.labels import Codebook, class_array
 from fastens.ensembles._base import BatchEnsemble
 from fastens.measures._inputs import select
-from fastens.measures._members import list_members, member_predictions
+from fastens.measures._members import is_mlxtend_vote, list_members, member_predictions
 from fastens_kernels.arrays import Floats
 from fastens_kernels.batch.voting import add_votes
 
@@ -45,9 +45,10 @@ class PrunedEnsemble(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     estimator : fitted ensemble
-        One of `fastens.ensembles`; a scikit-learn forest, bagging, AdaBoost or voting classifier; a
-        list or dict of classifiers; or a pipeline or fitted search around one of these. The
-        attribute of this name is a copy that holds only the chosen members.
+        One of `fastens.ensembles`; a scikit-learn forest, bagging, AdaBoost or voting classifier;
+        mlxtend's ``EnsembleVoteClassifier``; a list or dict of classifiers; or a pipeline or fitted
+        search around one of these. The attribute of this name is a copy that holds only the chosen
+        members.
     members : sequence of int, optional
         Their positions in `estimator`, as `prune` returns them. All by default.
 
@@ -164,7 +165,7 @@ def _take(ensemble: Any, members: Any) -> Any:
         chosen = _positions(members, len(ensemble.estimator_weights_), None)
         smaller = copy.copy(ensemble)
         smaller._members = ensemble._members.take(chosen)
-    elif hasattr(ensemble, "predict_members"):
+    elif hasattr(ensemble, "predict_members") or isinstance(ensemble, sk.StackingClassifier):
         raise TypeError(f"the members of a {type(ensemble).__name__} cannot be taken out of it")
     else:
         listed, weights, names = list_members(ensemble)
@@ -173,6 +174,11 @@ def _take(ensemble: Any, members: Any) -> Any:
         if isinstance(ensemble, list | tuple | Mapping):
             return models
         smaller = copy.copy(ensemble)
+        if is_mlxtend_vote(ensemble):
+            smaller.clfs = smaller.clfs_ = list(models.values())
+            smaller.named_clfs = models
+            smaller.weights = None if weights is None else weights[chosen].tolist()
+            return smaller
         smaller.estimators_ = list(models.values())
         if isinstance(ensemble, sk.VotingClassifier):
             smaller.estimators, smaller.named_estimators_ = list(models.items()), Bunch(**models)

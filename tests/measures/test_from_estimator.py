@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from fastens import Votes
+from fastens.pruning import PrunedEnsemble
 
 X, CODES = make_classification(160, 6, n_informative=4, n_classes=3, random_state=0)
 Y = CODES % 2 + 1  # {1, 2}: a member's 1 could be a label or a position
@@ -145,3 +146,71 @@ def test_weights_that_are_all_zero_count_as_equal():
     boosted = sk.AdaBoostClassifier(n_estimators=4, random_state=0).fit(X, Y)
     boosted.estimator_weights_[:] = 0
     assert_array_equal(Votes.from_estimator(boosted, X, Y).weights, [0.25] * 4)
+
+
+CODINGS = [(-1, 1), (1, 2), (0, 1), (False, True), ("a", "b"), (1, 2, 3), (-1, 0, 1)]
+WRAPPERS = {
+    "pruned": PrunedEnsemble,
+    "frozen": FrozenEstimator,
+    "pipeline": lambda model: make_pipeline("passthrough", FrozenEstimator(model)),
+    "search": lambda model: GridSearchCV(PrunedEnsemble(model), {}, cv=2, scoring=lambda *_: 0),
+}
+PARENTS = {
+    "voting": lambda model: sk.VotingClassifier([("a", model), ("b", TREE)]),
+    "stacking": lambda model: sk.StackingClassifier([("a", model), ("b", TREE)], cv=2),
+    "bagging": lambda model: sk.BaggingClassifier(model, 2, random_state=0),
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*sample_weight")
+@pytest.mark.parametrize("classes", CODINGS, ids=str)
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("parent", PARENTS)
+def test_a_member_that_was_not_refitted_keeps_its_labels(parent, wrapper, classes):
+    y = np.array(classes)[CODES % len(classes)]
+    fixed = clone(FOREST).fit(X, y)
+    model = PARENTS[parent](WRAPPERS[wrapper](fixed)).fit(X, y)
+    predictions = Votes.from_estimator(model, X, y).predictions
+    assert_array_equal(predictions[:, 0], fixed.predict(X))
+    if parent != "bagging":
+        assert_array_equal(predictions[:, 1], clone(TREE).fit(X, y).predict(X))
+    if parent != "stacking":
+        assert_array_equal(PrunedEnsemble(model, [0]).predict(X), fixed.predict(X))
+
+
+def test_a_frozen_member_that_knows_only_positions_or_some_classes():
+    y = CODES + 1
+    of_positions, of_two = clone(TREE).fit(X, CODES), PrunedEnsemble([clone(TREE).fit(X, Y)])
+    voting = sk.VotingClassifier([("a", FrozenEstimator(of_positions)), ("b", of_two)]).fit(X, y)
+    expected = [of_positions.predict(X) + 1, of_two.predict(X)]
+    assert_array_equal(Votes.from_estimator(voting, X, y).predictions.T, expected)
+
+
+def test_a_stack_of_prefitted_models():
+    models = {"tree": clone(TREE).fit(X, Y), "bayes": GaussianNB().fit(X, Y)}
+    stack = sk.StackingClassifier(list(models.items()), cv="prefit").fit(X, Y)
+    votes = Votes.from_estimator(stack, X, Y)
+    assert votes.member_names == list(models)
+    assert_array_equal(votes.predictions, Votes.from_estimator(models, X, Y).predictions)
+    with pytest.raises(TypeError, match="cannot be taken out"):
+        PrunedEnsemble(stack, [0])
+
+
+@pytest.mark.parametrize("classes", CODINGS, ids=str)
+@pytest.mark.parametrize(
+    "options", [{}, {"use_clones": False}, {"use_clones": False, "fit_base_estimators": False}]
+)
+def test_mlxtend_s_vote(options, classes):
+    vote = pytest.importorskip("mlxtend.classifier").EnsembleVoteClassifier
+    y = np.array(classes)[CODES % len(classes)]
+    models = [clone(model).fit(X, y) for model in (TREE, GaussianNB(), RidgeClassifier())]
+    expected = np.transpose([model.predict(X) for model in models])
+    model = vote(models, weights=[2, 3, 4], **options)
+    with pytest.raises(NotFittedError):
+        Votes.from_estimator(model, X, y)
+    votes = Votes.from_estimator(model.fit(X, y), X, y)
+    assert_array_equal(votes.predictions, expected)
+    assert_array_equal(votes.margins() > 0, model.predict(X) == y)
+    assert_allclose(votes.weights, np.array([2, 3, 4]) / 9)
+    assert votes.member_names == ["decisiontreeclassifier", "gaussiannb", "ridgeclassifier"]
+    assert_array_equal(PrunedEnsemble(model, [2, 0]).predict(X), expected[:, 2])
