@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastens._core.wording import natural_key
+
 MAX_CLASSES = 65_536
 TILE = 1 << 17  # labels coded at a time: the temporaries stay in the cache
 FEW_LABELS = 16  # up to this many labels, one comparison for each beats a search
@@ -168,7 +170,7 @@ def class_array(labels: list[Any]) -> NDArray[Any]:
 def check_label_sets(true: Collection[Any], predicted: Collection[Any]) -> None:
     """Refuse, or warn of, predictions that seem to be coded differently from the truth."""
     true, predicted = set(true), set(predicted)
-    both = f"y has the labels {_show(true)} and the predictions have {_show(predicted)}"
+    both = f"y has the labels {show_labels(true)} and the predictions have {show_labels(predicted)}"
     if any(map(_is_fractional, true)) and not any(map(_is_fractional, predicted)):
         raise ValueError(f"{both}: y must hold class labels, not probabilities or scores")
     if not true & predicted:
@@ -200,6 +202,7 @@ def _kind(label: Any) -> str:
     return "numbers" if isinstance(label, Number) else f"{type(label).__name__} objects"
 
 
-def _show(labels: Collection[Any]) -> str:
-    shown = [repr(label) for label in Codebook("", labels).sorted()[:6]]
+def show_labels(labels: Collection[Any]) -> str:
+    """Return the first few labels, as a set is written."""
+    shown = [repr(label) for label in sorted(labels, key=natural_key)[:6]]
     return "{" + ", ".join(shown) + (", ...}" if len(labels) > len(shown) else "}")

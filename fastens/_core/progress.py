@@ -6,6 +6,8 @@ import sys
 import time
 from typing import TYPE_CHECKING, Self
 
+from fastens._core.wording import printable
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -19,7 +21,7 @@ class ProgressBar:
     """
 
     def __init__(self, description: str, total: int | None) -> None:
-        self._description = description
+        self._description = printable(description)
         self._total = total
         self._due = time.monotonic() + QUIET_SECONDS
         self._on_terminal = sys.stderr is not None and sys.stderr.isatty()

@@ -12,6 +12,7 @@ import pandas as pd
 
 from fastens import plots
 from fastens._core.report import Report
+from fastens._core.wording import counted
 from fastens.cli._output import print_table, say
 from fastens.decompositions import good_bad_diversity
 from fastens.measures import MEASURES, Votes
@@ -109,7 +110,8 @@ def diversity(votes: Votes, n_resamples: int, seed: int, n_jobs: int) -> Finding
     }
     on_measures = [
         f"Low and high bound a 95% interval, from {n_resamples:,} bootstrap samples of the rows.",
-        f"Of {len(pairs):,} pairs, these are undefined (0/0) and left out of the mean: {counts}.",
+        f"Of {counted(len(pairs), 'pair')}, these are undefined (0/0) and left out of the mean: "
+        f"{counts}.",
     ]
     on_members = [
         f"The majority vote's accuracy is {1 - split.error:.4f}; a tie counts as wrong.",
@@ -178,8 +180,8 @@ def pruning(votes: Votes, result: PruningResult, method: str, seed: int) -> Find
         "table": table.to_dict("records"),
     }
     on_choice = [
-        f"The method {method} chose on {train.n_samples:,} random rows (seed {seed}), and the "
-        f"other {n_test:,} were held out. On the former, the best single member is "
+        f"The method {method} chose on {counted(train.n_samples, 'random row')} (seed {seed}), "
+        f"and held out the other {n_test:,}. On the former, the best single member is "
         f"{votes.member_names[result.best_member]}.",
         f"Keep {size:,} of {len(table):,}: {', '.join(names)}.",
     ]

@@ -26,7 +26,9 @@ Columns = Annotated[
 Positive = Annotated[
     str | None,
     typer.Option(
-        metavar="CLASS", show_default="the last in order", help="The class of the probabilities."
+        metavar="CLASS",
+        show_default="the one in the column's name, or else the last",
+        help="The class of the probabilities.",
     ),
 ]
 

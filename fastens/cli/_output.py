@@ -19,6 +19,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from fastens._core.wording import printable
+
 _GAP = 3  # Columns of space between those of a table.
 
 
@@ -37,7 +39,7 @@ def say(message: str = "", *, style: str = "") -> None:
 def print_table(columns: Mapping[str, Sequence[str]], *, n_keys: int = 1) -> None:
     """Print columns of text, in as many tables as fit; each repeats the first `n_keys`."""
     console = Console()
-    columns = {_printable(name): list(map(_printable, cells)) for name, cells in columns.items()}
+    columns = {printable(name): list(map(printable, cells)) for name, cells in columns.items()}
     widths = {name: max(map(cell_len, [name, *cells])) + _GAP for name, cells in columns.items()}
     keys = list(columns)[:n_keys]
     pages = [keys.copy()]
@@ -84,12 +86,7 @@ def announcing_compilation() -> Iterator[None]:
 
 
 def _one_line(text: str) -> str:
-    return _printable(" ".join(line.strip() for line in text.splitlines()))
-
-
-def _printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return printable(" ".join(line.strip() for line in text.splitlines()))
 
 
 def _finite(value: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from fastens._core.report import check_new_folder
+from fastens._core.wording import counted
 from fastens.cli import _options as options
 from fastens.cli._output import announcing_compilation, note, print_json, print_table, say
 
@@ -64,7 +65,6 @@ def stream(
     from fastens._core.schema import Schema
     from fastens.cli._checkpoint import Checkpoint, Recipe, check_destination, read_checkpoint
     from fastens.cli._feed import Feed
-    from fastens.datasets._reading.source import counted
     from fastens.online import WithPreviousLabel, prequential
     from fastens.studies._models import check_models, learner_for
 
@@ -104,13 +104,13 @@ def stream(
     title = f"Test-then-train on {feed.chunks.name}"
     features = counted(n_features, "feature") + " and the previous label" * recipe.previous_label
     learners = ", ".join(dict.fromkeys(learner_for(name, learner) for name in models))
-    setting = f"{n_samples:,} rows, {features}; learner {learners}; seed {recipe.seed}"
+    setting = f"{counted(n_samples, 'row')}, {features}; learner {learners}; seed {recipe.seed}"
     if plot is not None:
         _draw(runs, plot)
     if out is not None:
         from fastens.cli._stream_report import write
 
-        notes = [*feed.describe(), f"{setting}; labels {delay:,} rows late."]
+        notes = [*feed.describe(), f"{setting}; labels {counted(delay, 'row')} late."]
         write(out, title, notes + [f"{name}: {m!r}" for name, m in models.items()], runs)
 
     if json:
@@ -127,7 +127,8 @@ def stream(
     if out is not None:
         say(f"The report is {out / 'report.html'}")
     if save is not None:
-        say(f"The model is in {save}; it has learned {models[recipe.model].n_samples_seen_:,} rows")
+        learned = counted(models[recipe.model].n_samples_seen_, "row")
+        say(f"The model is in {save}; it has learned {learned}")
 
 
 def _is_given(context: typer.Context, option: str) -> bool:

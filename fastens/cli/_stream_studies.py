@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from fastens._core.wording import counted
 from fastens.cli import _options as options
 from fastens.cli._info import announce_dataset, load_for_study
 from fastens.cli._output import print_table, say
@@ -224,7 +225,7 @@ def _show(
         body(result)
         say("In brackets: half the width of the 95% interval. --json and --out give every row.")
 
-    settings = f"{result.n_replicates:,} replicates of {result.parameters['learner']}"
+    settings = f"{counted(result.n_replicates, 'replicate')} of {result.parameters['learner']}"
     show(result, (title, f"{settings}; seed {result.seed}"), explained, out, json)
 
 

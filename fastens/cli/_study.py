@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fastens._core.wording import counted
 from fastens.cli import _options as options
 from fastens.cli._info import announce_dataset, load_for_study
 from fastens.cli._output import print_table, say
@@ -85,8 +86,9 @@ def generalization(
     n_samples, n_features = dataset.X.shape
     heading = (
         f"Correlation of diversity with test error on {data}",
-        f"{n_samples:,} rows, {n_features:,} features; {replicates:,} {ensemble} ensembles, "
-        f"{train:,} training rows each; seed {seed}",
+        f"{counted(n_samples, 'row')}, {counted(n_features, 'feature')}; "
+        f"{counted(replicates, f'{ensemble} ensemble')}, "
+        f"{counted(train, 'training row')} each; seed {seed}",
     )
     show(result, heading, lambda: _print_correlations(result.table), out, json)
 
@@ -167,8 +169,8 @@ def polynomial(
     n_samples, n_features = dataset.X.shape
     heading = (
         f"Polynomial losses against AdaBoost on {data}",
-        f"{n_samples:,} rows, {n_features:,} features; {replicates:,} splits, "
-        f"{members:,} members; seed {seed}",
+        f"{counted(n_samples, 'row')}, {counted(n_features, 'feature')}; "
+        f"{counted(replicates, 'split')}, {counted(members, 'member')}; seed {seed}",
     )
     show(result, heading, lambda: _print_gaps(result.table), out, json)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fastens._core.checks import check_float, suggestion
 from fastens._core.labels import as_array, as_table
+from fastens._core.wording import counted
 from fastens_kernels.measures.statistics import PAIRWISE
 
 MAX_PAIRED_MEMBERS = 10_000  # 800 MB of counts
@@ -122,7 +123,7 @@ def select(
         raise TypeError(f"{what} must be integers, {others}; got dtype {chosen.dtype}")
     for index in int(chosen.min()), int(chosen.max()):
         if not -size <= index < size:
-            raise IndexError(f"index {index} is out of range for {size:,} {what}")
+            raise IndexError(f"index {index} is out of range for {counted(size, what[:-1])}")
     return chosen.astype(np.intp) % size
 
 

@@ -1,5 +1,6 @@
 """Tables of votes to packed bits and back, a tile at a time so that no temporary is large."""
 
+import warnings
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -15,11 +16,16 @@ from fastens._core.labels import (
     class_array,
     is_by_column,
     is_pandas,
+    show_labels,
     tiles,
 )
+from fastens._core.wording import counted
 from fastens.measures._inputs import check_oracle
 from fastens_kernels.arrays import Words
 from fastens_kernels.bits import empty_bits, pack
+
+SHIFTED = "some members seem to code the classes unlike y"
+_SAMPLED_VOTES = 1 << 22
 
 
 class Labels(NamedTuple):
@@ -64,7 +70,10 @@ def pack_labels(predictions: Any, y: Any, known: Collection[Any] = ()) -> tuple[
         bits, codes = _scan(predictions, truth, book)
     labels = Labels(class_array(classes), truth, codes)
     if not set(true) <= set(known) and (len(classes) > len(true) or book.has_fractions()):
-        check_label_sets(true, [classes[code] for code in _predicted(bits, labels)])
+        predicted = [classes[code] for code in _predicted(bits, labels)]
+        check_label_sets(true, predicted)
+        if codes is not None and len(true) > 2 and set(true) <= set(predicted):  # so far unsaid
+            _warn_of_shifts(labels, codes)
     return bits, labels
 
 
@@ -114,7 +123,7 @@ def _check_truth(y: Any, shape: tuple[int, int]) -> Any:
         raise ValueError(f"y must be 1-D, with one label for each row, got shape {y.shape}")
     if len(y) != shape[0]:
         hint = "; rows are samples, so transpose it" if len(y) == shape[1] else ""
-        raise ValueError(f"predictions has {shape[0]:,} rows but y has {len(y):,}{hint}")
+        raise ValueError(f"predictions has {counted(shape[0], 'row')} but y has {len(y):,}{hint}")
     return y
 
 
@@ -150,6 +159,28 @@ def _predicted(bits: Words, labels: Labels) -> NDArray[np.intp]:
         words = bits[:, first // 64 : (first + step) // 64]
         seen[unpack_codes(words, Labels(labels.classes, labels.truth[rows], codes))] = True
     return np.flatnonzero(seen)
+
+
+def _warn_of_shifts(labels: Labels, codes: Codes) -> None:
+    """Warn of members that would be far better if their n-th label meant the n-th class of y."""
+    step = max(1, codes.size // _SAMPLED_VOTES)
+    codes, truth = codes[::step], labels.truth[::step]
+    true, rank = np.unique(truth, return_inverse=True)
+    if len(truth) < 2 * len(true):
+        return
+    members = np.arange(codes.shape[1])
+    seen = np.zeros((len(labels.classes), len(members)), bool)
+    seen[codes, members] = True
+    by_rank = (seen.cumsum(axis=0, dtype=np.int32) - 1)[codes, members] == rank[:, None]
+    gains = by_rank.mean(axis=0) - (codes == truth[:, None]).mean(axis=0)
+    shifted = np.flatnonzero((gains > 1 / 3) & (seen.sum(axis=0) == len(true)))
+    if shifted.size:
+        own, meant = labels.classes[seen[:, shifted[0]]], labels.classes[true]
+        warnings.warn(
+            f"{SHIFTED}: member {shifted[0]}, counted from 0, has {show_labels(own.tolist())} "
+            f"where y has {show_labels(meant.tolist())}",
+            stacklevel=4,
+        )
 
 
 def _pack_tile(correct: NDArray[np.bool_], bits: Words, first_row: int) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastens._core.checks import check_choice, check_float, check_int, resolve_jobs, resolve_seed
+from fastens._core.wording import counted
 from fastens.measures import _inputs, _intervals, _packing, _pairs
 from fastens.measures._packing import Labels
 from fastens.measures._pairs import Contingency
@@ -98,9 +99,10 @@ class Votes:
         Parameters
         ----------
         ensemble : estimator, or list or dict of fitted classifiers
-            A scikit-learn forest, bagging, AdaBoost or voting classifier, or any model with
-            ``predict_members(X)`` and, optionally, ``estimator_weights_``; or a pipeline or
-            fitted search around one of these. Weights that are all zero count as equal.
+            A scikit-learn forest, bagging, AdaBoost, voting or stacking classifier; mlxtend's
+            ``EnsembleVoteClassifier``; any model with ``predict_members(X)`` and, optionally,
+            ``estimator_weights_``; or a pipeline or fitted search around one of these. Weights
+            that are all zero count as equal, and so do the base models of a stack.
         X : array-like of shape (n_samples, n_features)
             The rows, as the ensemble's ``predict`` takes them.
         y : array-like of shape (n_samples,)
@@ -159,11 +161,10 @@ class Votes:
         return self
 
     def __repr__(self) -> str:
-        labels = (
-            "right or wrong" if self._labels is None else f"{len(self._labels.classes)} classes"
-        )
-        rows = "rows" if self._row_weights is None else "weighted rows"
-        return f"<Votes: {self.n_samples:,} {rows}, {self.n_members:,} members, {labels}>"
+        known = self._labels
+        labels = "right or wrong" if known is None else counted(len(known.classes), "class")
+        rows = counted(self.n_samples, "row" if self._row_weights is None else "weighted row")
+        return f"<Votes: {rows}, {counted(self.n_members, 'member')}, {labels}>"
 
     @property
     def n_samples(self) -> int:

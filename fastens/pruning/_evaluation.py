@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastens._core.checks import check_float, resolve_seed
+from fastens._core.wording import counted
 from fastens.measures import Votes
 from fastens.measures._arguments import check_votes
 from fastens.pruning._choosing import error_by_size, prune
@@ -46,7 +47,8 @@ class PruningResult:
 
     def __repr__(self) -> str:
         summary = self.summary.to_string(float_format="{:.4f}".format)
-        return f"Pruning to {len(self.members):,} of {len(self.table):,} members\n{summary}"
+        of_all = counted(len(self.table), "member")
+        return f"Pruning to {len(self.members):,} of {of_all}\n{summary}"
 
 
 def evaluate(
@@ -94,7 +96,7 @@ def evaluate(
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(votes.sample_weight))
     n_test = round(holdout * len(rows))
     if not 0 < n_test < len(rows):
-        raise ValueError(f"{len(rows):,} rows are too few to hold out {holdout:g} of them")
+        raise ValueError(f"too few rows to hold out {holdout:g} of them: only {len(rows):,}")
     test, train = votes.subset(rows[:n_test]), votes.subset(rows[n_test:])
 
     kept = prune(train, n_members, method, seed)

@@ -15,7 +15,7 @@ def test_a_path_and_an_open_file_read_alike(tmp_path):
         for source in (path, str(path), file, StringIO(TABLE)):
             votes, notes = read_votes(source, label="won")
             assert votes.correct.tolist() == [[1, 1, 1], [1, 0, 1], [0, 1, 0]]
-            assert "Left out 1 rows with gaps in c." in notes
+            assert "Left out 1 row with gaps in c." in notes
 
 
 @pytest.mark.parametrize("positive", [0, 0.0, False, "0"])

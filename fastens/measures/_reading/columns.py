@@ -11,6 +11,7 @@ import pandas as pd
 
 from fastens.datasets._reading import find_column
 from fastens.measures._reading.derived import derived_columns
+from fastens.measures._reading.names import words
 from fastens.measures._reading.notes import ENOUGH_ROWS, listed
 from fastens.measures._reading.truth import NAME_THE_LABEL, Truth
 
@@ -26,24 +27,26 @@ _MODELS = (
 _PREDICTED = {"pred", "preds", "predicted", "prediction", "prob", "proba", "probability"}
 _BOOKKEEPING = {"id", "idx", "index", "fold", "split", "weight", "correct", "confidence"}
 _COMBINED = {"ensemble", "final", "average", "avg", "mean", "majority", "vote", "blend", "stacked"}
+_GRAIN = {"fine", "coarse", "super", "sub", "binary", "original", "orig", "raw", "clean", "name"}
+_TO_KEEP = "(to keep it, give --members, or members= in Python)"
 _LABEL_OPTION = "--label, or label= in Python"
 
 
 def guess_label(frame: pd.DataFrame) -> tuple[str, list[str]]:
     """Return the column of true labels, and a note unless its name says what it is."""
     names = list(frame.columns)
-    plain = [name for name in names if not _words(name) & _PREDICTED]
-    wordings = {frozenset(_words(name)) for name in names}
-    true = [name for name in plain if _words(name) & _TRUTH and not _is_setting(name, wordings)]
+    plain = [name for name in names if not words(name) & _PREDICTED]
+    wordings = {frozenset(words(name)) for name in names}
+    true = [name for name in plain if words(name) & _TRUTH and not _is_setting(name, wordings)]
     labels = [name for name in plain if name.lower() in _LABEL]
-    if labels and any(_words(name) - _TRUTH - _LABEL - _PART - {"ground"} for name in true):
+    if labels and any(words(name) - _TRUTH - _LABEL - _PART - {"ground"} for name in true):
         raise ValueError(
             f"any of {listed(true + labels)} may be the true label: give {_LABEL_OPTION}"
         )
     for found in (
         true,
         labels,
-        [name for name in plain if _words(name) and _words(name) <= _LABEL | _PART],
+        [name for name in plain if words(name) and words(name) <= _LABEL | _PART],
     ):
         if len(found) == 1:
             return found[0], []
@@ -54,13 +57,13 @@ def guess_label(frame: pd.DataFrame) -> tuple[str, list[str]]:
     others = [
         name
         for name in plain
-        if not _words(name) & (_MODELS | _BOOKKEEPING | _COMBINED)
+        if not words(name) & (_MODELS | _BOOKKEEPING | _COMBINED)
         and stems[_stem(name)] == 1
         and _may_be_classes(frame[name])
     ]
     if len(others) == 1 and others != names[-1:]:
         return others[0], [f"Only {others[0]!r} does not look like a member (see {_LABEL_OPTION})."]
-    if names[-1] not in plain or (others and _words(names[-1]) & _MODELS):
+    if names[-1] not in plain or (others and words(names[-1]) & _MODELS):
         raise ValueError(
             f"the last column, {names[-1]!r}, is named like a prediction: {NAME_THE_LABEL}"
         )
@@ -71,8 +74,25 @@ def guess_label(frame: pd.DataFrame) -> tuple[str, list[str]]:
 
 def _is_setting(name: str, wordings: set[frozenset[str]]) -> bool:
     """Whether the "true" in a name is the value of a model's parameter, as in a grid search."""
-    words = _words(name)
-    return "=" in name or bool(words & _MODELS) or words ^ {"true", "false"} in wordings
+    own = words(name)
+    return "=" in name or bool(own & _MODELS) or own ^ {"true", "false"} in wordings
+
+
+def _other_truths(frame: pd.DataFrame, truth: Truth) -> list[str]:
+    """Return the columns that are named as a truth is, such as true_coarse or coarse_label."""
+    wordings = {frozenset(words(name)) for name in frame.columns}
+    stems = Counter(map(_stem, frame.columns))
+
+    def is_truth(name: str) -> bool:
+        own = words(name)
+        if own & _PREDICTED or name in truth.class_of:
+            return False
+        if own & _TRUTH:
+            return not _is_setting(name, wordings)
+        # Several, such as y1 and y2, are how members are named.
+        return bool(own & _LABEL) and own <= _LABEL | _PART | _GRAIN and stems[_stem(name)] == 1
+
+    return list(filter(is_truth, frame.columns))
 
 
 def _stem(name: str) -> str:
@@ -105,26 +125,20 @@ def check_members(frame: pd.DataFrame, members: Iterable[str | int], truth: Trut
 def guess_members(frame: pd.DataFrame, truth: Truth) -> tuple[list[str], dict[str, str]]:
     """Return the columns that are members, and why each other one is not."""
     left_out = {name: why for name in frame.columns if (why := truth.objection(frame[name]))}
+    second = f"named like another true label, not like a model {_TO_KEEP}"
+    left_out |= dict.fromkeys(_other_truths(frame, truth), second)
 
     def remaining() -> list[str]:
         return [name for name in frame.columns if name not in left_out]
 
-    def by_name(words: set[str], reason: str) -> None:
-        named = [name for name in remaining() if _words(name) & words]
+    def by_name(telling: set[str], reason: str) -> None:
+        named = [name for name in remaining() if words(name) & telling]
         if len(remaining()) - len(named) >= 2:  # or else the word is how members are named
-            left_out.update(
-                dict.fromkeys(
-                    named, f"{reason} (to keep it, give --members, or members= in Python)"
-                )
-            )
+            left_out.update(dict.fromkeys(named, f"{reason} {_TO_KEEP}"))
 
     by_name(_BOOKKEEPING, "named like a note on each row, not like a model")
-    whole = frame[remaining()][truth.column.notna()].dropna()
+    whole = frame[remaining()].dropna()
     if len(whole) >= ENOUGH_ROWS:
         left_out |= derived_columns(whole, truth)
     by_name(_COMBINED, "named like a combination of members")
     return remaining(), left_out
-
-
-def _words(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}

@@ -11,23 +11,29 @@ from fastens.measures._reading.truth import Truth
 
 def derived_columns(frame: pd.DataFrame, truth: Truth) -> dict[str, str]:
     """Find the columns that only restate probabilities in others."""
-    soft = [name for name in frame.columns if truth.is_probability(frame[name])]
+    soft = [name for name in frame.columns if name in truth.class_of]
     if not soft:
         return {}
     P, found = frame[soft].to_numpy(np.float64), {}
-    is_positive = (truth.as_text(truth.column[frame.index]) == truth.positive).to_numpy()
-    misses = np.abs(P - is_positive[:, None]).mean(axis=0)
+    flipped = np.array([truth.class_of[name] != truth.positive for name in soft])
+    of_positive = np.where(flipped, 1 - P, P)
+    is_positive = (truth.labels[frame.index] == truth.positive).to_numpy()
+    # Of two that sum to 1, keep the better one; where names make them equal, the positive class's.
+    misses = np.abs(of_positive - is_positive[:, None]).mean(axis=0) + 0.01 * flipped
     off_one = _squared_distances(P, 1 - P) / len(P)
     for j, k in np.argwhere((off_one < 1e-5) & (misses[:, None] > misses)):
         found[soft[j]] = f"the other class's probability, 1 - {soft[k]}"
     rest = [j for j, name in enumerate(soft) if name not in found]
-    found |= {soft[rest[j]]: "an average of other columns" for j in _averages(P[:, rest])}
+    # An average need not name the class that its parts name.
+    for table in (P, of_positive) if flipped.any() else (P,):
+        found |= {soft[rest[j]]: "an average of other columns" for j in _averages(table[:, rest])}
 
-    sources = {(P[:, j] >= 0.5).tobytes(): soft[j] for j in rest}
+    def votes(name: str) -> bytes:
+        return (truth.votes(frame[name]) == truth.positive).to_numpy().tobytes()
+
+    sources = {votes(soft[j]): soft[j] for j in rest}
     for name in frame.columns.difference(soft, sort=False):
-        if source := sources.get(
-            (truth.as_text(frame[name]) == truth.positive).to_numpy().tobytes()
-        ):
+        if source := sources.get(votes(name)):
             found[name] = f"the same votes as {source}"
     return found
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fastens._core.wording import natural_key
+from fastens.measures._reading.coding import recoding
 from fastens.measures._votes import Votes
 
 ENOUGH_ROWS = 30  # for a pattern between columns to be more than chance
@@ -22,10 +24,31 @@ def odd_labels(predictions: pd.DataFrame, y: pd.Series[Any]) -> list[str]:
         "a true label that no member predicts": true - predicted,
     }
     return [
-        f"Check the spelling of {listed(sorted(map(repr, labels)))}: {why}."
+        f"Check the spelling of {listed([*map(repr, sorted(labels, key=natural_key))])}: {why}."
         for why, labels in odd.items()
         if labels
     ]
+
+
+def odd_codings(labels: pd.DataFrame, y: pd.Series[Any]) -> list[str]:
+    """Point out the members of labels that code the classes otherwise, or restate the truth."""
+    doubts: dict[str, list[str]] = {}
+    for name, column in labels.items():
+        if _merges_classes(column, y):
+            why = "one answer for all rows of a class, as a coarser true label would give"
+        elif phrases := recoding(column, y):
+            why = f"coded unlike the truth, it seems, with {listed(phrases)}; counted as written"
+        else:
+            continue
+        doubts.setdefault(why, []).append(str(name))
+    return [f"Check {listed(names)}: {why}." for why, names in doubts.items()]
+
+
+def _merges_classes(column: pd.Series[Any], y: pd.Series[Any]) -> bool:
+    n_classes = len(y.cat.categories)
+    if len(y) < max(ENOUGH_ROWS, 3 * n_classes) or not 1 < len(column.cat.categories) < n_classes:
+        return False
+    return bool(column.groupby(y, observed=True).nunique().max() == 1)
 
 
 def doubtful_members(votes: Votes, soft: list[str]) -> list[str]:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 
 import pandas as pd
 
+from fastens._core.wording import counted, natural_key, printable
 from fastens.datasets._reading import find_column, read_table
 from fastens.datasets._reading.formats import File, file_name
+from fastens.measures._packing import SHIFTED
 from fastens.measures._reading.columns import check_members, guess_label, guess_members
-from fastens.measures._reading.notes import doubtful_members, listed, odd_labels
+from fastens.measures._reading.notes import doubtful_members, listed, odd_codings, odd_labels
+from fastens.measures._reading.rows import labelled_rows
 from fastens.measures._reading.truth import Truth
 from fastens.measures._votes import Votes
 
@@ -33,10 +37,11 @@ def read_votes(
         by its name, such as ``label`` or ``y_true``, or as the only one that is unlike a member.
     members : iterable of str or int, optional
         The members' columns, likewise. Each holds labels or, with two classes, probabilities, of
-        which 0.5 or more is a vote for the positive class. By default they are all that can be
+        which 0.5 or more is a vote for their class. By default they are all that can be
         members, without IDs, notes on the rows and combinations of other columns.
     positive : label, optional
-        The class that the probabilities are of; by default the last in sorted order.
+        The class that all probabilities are of. By default it is the one in each column's name, as
+        in ``rf_prob_fraud``, or else the last in sorted order.
 
     Returns
     -------
@@ -56,11 +61,13 @@ def read_votes(
     'Left out id: a different value in each row, like an ID.'
     """
     table = read_table(path)
-    frame = table.frame
-    column, guess = guess_label(frame) if label is None else (find_column(frame, label), [])
-    truth = Truth(frame[column], positive)
+    every = table.frame
+    column, guess = guess_label(every) if label is None else (find_column(every, label), [])
+    frame = labelled_rows(every, column)
+    others = frame.drop(columns=column)
+    truth = Truth(frame[column], others, positive)
     if members is None:
-        names, left_out = guess_members(frame.drop(columns=column), truth)
+        names, left_out = guess_members(others, truth)
     else:
         asked = [members] if isinstance(members, str) else members
         names, left_out = check_members(frame, asked, truth), {}
@@ -80,21 +87,39 @@ def read_votes(
         raise ValueError(f"no row of {file_name(path)} has a label and every member's prediction")
     y = truth.as_text(whole[column])
     predictions = pd.DataFrame({name: truth.votes(whole[name]) for name in names})
-    votes = Votes(predictions, y)
-    counts = [f"{name} ({count:,})" for name, count in y.value_counts().sort_index().items()]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", SHIFTED)  # the notes say it, with the members' names
+        votes = Votes(predictions, y)
+    sizes = y.value_counts()
+    counts = [f"{name} ({sizes[name]:,})" for name in sorted(sizes.index, key=natural_key)]
     notes = [
-        f"{len(whole):,} rows; the true label is {column!r}, with the classes {listed(counts)}.",
+        f"{counted(len(whole), 'row')}; the true label is {column!r}, with the "
+        f"class{'es' * (len(counts) > 1)} {listed(counts)}.",
         f"{len(names):,} members: {listed(names)}.",
         *guess,
         *table.notes,
         *reasons,
     ]
-    if len(whole) < len(frame):
-        gaps = [name for name in whole.columns if frame[name].hasnans]
-        notes.append(f"Left out {len(frame) - len(whole):,} rows with gaps in {listed(gaps)}.")
-    if soft := [name for name in names if truth.is_probability(whole[name])]:
+    if n_dropped := len(every) - len(whole):
+        gaps = [column] * (len(frame) < len(every)) + [n for n in names if frame[n].hasnans]
+        notes.append(f"Left out {counted(n_dropped, 'row')} with gaps in {listed(gaps)}.")
+    soft = [name for name in names if name in truth.class_of]
+    notes += _readings(soft, truth) + odd_codings(predictions.drop(columns=soft), y)
+    notes += odd_labels(predictions, y) + doubtful_members(votes, soft)
+    return votes, list(map(printable, notes))
+
+
+def _readings(soft: list[str], truth: Truth) -> list[str]:
+    """Say of which class each column of probabilities was taken to be, and why."""
+    groups: dict[tuple[str, str | None], list[str]] = {}
+    for name in soft:
+        groups.setdefault((truth.class_of[name], truth.named.get(name)), []).append(name)
+    notes = []
+    for (label, named), names in groups.items():
+        says = "its name says" if len(names) == 1 else "their names say"
+        why = {None: "", label: f", as {says}"}.get(named, f", though {says} {named}")
         notes.append(
-            f"Read {listed(soft)} as the probability of class {truth.positive}: 0.5 or more is a "
-            f"vote for it, and less for {truth.negative} (see --positive, or positive= in Python)."
+            f"Read {listed(names)} as the probability of class {label}{why}: 0.5 or more is a vote "
+            f"for it, and less for {truth.other(label)} (see --positive, or positive= in Python)."
         )
-    return votes, notes + odd_labels(predictions, y) + doubtful_members(votes, soft)
+    return notes
