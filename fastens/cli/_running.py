@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fastens._core.wording import counted
 from fastens.cli._output import announcing_compilation, note, print_json, say
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ def show(
         body()
     if not result.complete:
         say(
-            f"Partial: {result.n_finished:,} of {counted(result.n_replicates, 'replicate')} "
+            f"Partial: {result.n_finished:,} of {result.n_replicates:,} replicates "
             f"{'is' if result.n_finished == 1 else 'are'} in {out}. "
             "The last shard to finish writes the table and the report.",
             style="bold",

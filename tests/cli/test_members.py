@@ -210,3 +210,12 @@ def test_standard_input(cli, hard, monkeypatch):
     piped = io.TextIOWrapper(io.BytesIO(hard.to_csv(index=False).encode()))
     monkeypatch.setattr("sys.stdin", piped)
     assert json.loads(cli("diversity", "-", "--json")[1])["n_samples"] == 200
+
+
+@pytest.mark.parametrize("command", ["diversity", "prune", "info"])
+def test_escape_codes_in_a_file_never_reach_the_terminal(cli, hard, tmp_path, command):
+    frame = hard.rename(columns={"a": "\x1b[31ma"}).map({0: "\x1b[2J", 1: "\x9b2J"}.get)
+    frame.to_csv(tmp_path / "votes.csv", index=False)
+    status, out, err = cli(command, tmp_path / "votes.csv")
+    assert status == 0
+    assert not {"\x1b", "\x9b"} & set(out + err)
