@@ -1,4 +1,4 @@
-"""The drift detectors against published vectors and their twins."""
+"""The drift detectors against published vectors, their twins and river."""
 
 import pickle
 
@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+import fastens
 from fastens.drift import ADWIN, DDM, EDDM, Scheduled
+from fastens.learners import GaussianNB
+from fastens.online import ResetOnDrift, prequential
+from fastens.studies._running.identity import identity
 from tests.reference import drift as reference
 
 DETECTORS = [
@@ -16,9 +20,11 @@ DETECTORS = [
     EDDM(min_errors=5, warning_threshold=0.9, drift_threshold=0.8),
     ADWIN(),
     ADWIN(delta=0.5),
+    ADWIN(restart=True),
     Scheduled([900, 0, 17, 17, 18]),
     Scheduled(333, period=500, detector=DDM()),
     Scheduled(period=700, detector=ADWIN()),
+    Scheduled(period=700, detector=ADWIN(delta=0.5, restart=True)),
 ]
 
 
@@ -59,6 +65,60 @@ def test_update_and_scan_match_the_twin(detector, seed):
     assert drifts.any()
     assert flags(clone(detector), errors) == list(zip(found == "warning", drifts, strict=True))
     assert detector.scan(errors).tolist() == np.flatnonzero(drifts).tolist()
+
+
+def test_adwin_alarms_once_for_a_change_if_it_restarts():
+    errors = np.random.default_rng(0).random(2000) < np.repeat([0.1, 0.4], 1000)
+    assert ADWIN().scan(errors).tolist() == [1055, 1087, 1119]
+    assert ADWIN(restart=True).scan(errors).tolist() == [1055]
+
+
+@pytest.mark.parametrize(
+    "rates",
+    [np.repeat([0.1, 0.4, 0.05, 0.7, 0.3], 800), 0.45 - 0.4 * np.cos(np.arange(4000) / 400)],
+    ids=["abrupt", "gradual"],
+)
+@pytest.mark.parametrize("seed", range(5))
+def test_the_alarms_are_rivers_on_drifting_input(rates, seed):
+    river, rng = pytest.importorskip("river.drift"), np.random.default_rng(seed)
+    errors, fractions = rng.random(len(rates)) < rates, rng.beta(5 * rates, 5 * (1 - rates))
+    for ours, theirs, values in [
+        (DDM(), river.binary.DDM(), errors),
+        (EDDM(), river.binary.EDDM(), errors),
+        (ADWIN(restart=True), river.ADWIN(), errors),
+        (ADWIN(delta=0.2, restart=True), river.ADWIN(delta=0.2), fractions),
+    ]:
+        alarms = []
+        for row, value in enumerate(values.tolist()):
+            theirs.update(value)
+            if theirs.drift_detected:
+                alarms.append(row)
+        assert alarms
+        assert ours.scan(values).tolist() == alarms, ours
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_adwin_in_a_model_that_is_saved_at_its_alarm(restart, tmp_path):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 1))
+    y = (X[:, 0] > 0) ^ (rng.random(2000) < np.repeat([0.1, 0.4], 1000))
+    model = ResetOnDrift(GaussianNB(), detector=ADWIN(restart=restart))
+    run = prequential(clone(model), X, y)
+    twin, alarms = reference.twin(model.detector), []
+    for row, error in enumerate((run.predictions.filled(2) != y).tolist()):
+        if twin.update(error) == reference.DRIFT:
+            alarms.append(row)
+    assert run.drifts.tolist() == alarms
+    assert (len(alarms) == 1) == restart
+
+    cut = alarms[0] + 1
+    fastens.save(model.partial_fit(X[:cut], y[:cut]), tmp_path / "model")
+    assert fastens.load(tmp_path / "model").partial_fit(X[cut:], y[cut:]).drifts_.tolist() == alarms
+
+
+def test_adwin_at_its_default_names_the_same_study_as_before_it_could_restart():
+    assert identity(ADWIN(delta=0.1)) == "ADWIN(delta=0.1)"
+    assert identity(ADWIN(restart=True)) == "ADWIN(restart=True)"
 
 
 def test_adwin_keeps_the_brute_force_window():
@@ -121,6 +181,7 @@ def test_adwin_names_the_row_out_of_range():
         (DDM(warning_threshold=4), "warning_threshold"),
         (EDDM(drift_threshold=0.99), "drift_threshold"),
         (ADWIN(delta=0), "delta"),
+        (ADWIN(restart="no"), "restart"),
         (Scheduled([1.5]), "row"),
         (Scheduled([-1]), "row"),
         (Scheduled(period=0), "period"),

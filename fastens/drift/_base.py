@@ -62,7 +62,7 @@ class Detector(BaseEstimator):
         raise NotImplementedError
 
     def update(self, error: float) -> Self:
-        """Take the next row's error. After a drift the detector starts over by itself."""
+        """Take the next row's error. After a drift the detector needs no reset."""
         self._run = self._run or Run(self._rule())
         self._run.feed([error])
         return self

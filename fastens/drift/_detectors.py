@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastens._core.checks import check_float, check_int
+from fastens._core.checks import check_bool, check_float, check_int
 from fastens.drift._base import Detector, Traceable, rule_of
 from fastens_kernels.drift import detectors as kernels
 from fastens_kernels.drift.detectors import Rule
@@ -97,15 +97,27 @@ class ADWIN(Detector):
     ----------
     delta : float
         The confidence of each test: smaller gives fewer and later alarms.
+    restart : bool
+        Whether to empty the window after an alarm, as river does. By default the window keeps its
+        newer part, as published, and one change may raise several alarms while the rest of the
+        old values leave it.
+
+    Examples
+    --------
+    >>> errors = np.random.default_rng(0).random(2000) < np.repeat([0.1, 0.4], 1000)
+    >>> ADWIN().scan(errors).tolist(), ADWIN(restart=True).scan(errors).tolist()
+    ([1055, 1087, 1119], [1055])
     """
 
     _name = "adwin"
 
-    def __init__(self, *, delta: float = 0.002) -> None:
+    def __init__(self, *, delta: float = 0.002, restart: bool = False) -> None:
         self.delta = delta
+        self.restart = restart
 
     def _rule(self) -> Rule:
-        return Rule(kernels.ADWIN, drift=check_float("delta", self.delta, 0, 1, exclusive=True))
+        delta = check_float("delta", self.delta, 0, 1, exclusive=True)
+        return Rule(kernels.ADWIN, drift=delta, restart=check_bool("restart", self.restart))
 
     @property
     def width(self) -> int:

@@ -61,8 +61,8 @@ class EDDM(Detector):
 class ADWIN:
     """Bifet and Gavalda's window, as its values. Buckets only say where it may be cut."""
 
-    def __init__(self, delta):
-        self.delta, self.inputs = delta, 0
+    def __init__(self, delta, restart=False):
+        self.delta, self.restarts, self.inputs = delta, restart, 0
         self.restart()
 
     def restart(self):
@@ -81,7 +81,10 @@ class ADWIN:
             del self.window[: self.sizes.pop(0)]
         if len(self.window) == width:
             return STABLE
-        return DRIFT if np.mean(self.window) > before else IMPROVED
+        has_risen = np.mean(self.window) > before
+        if self.restarts:
+            self.restart()
+        return DRIFT if has_risen else IMPROVED
 
     def differs_at(self, cut):
         old, new = self.window[:cut], self.window[cut:]

@@ -32,6 +32,7 @@ class Rule(NamedTuple):
     min_errors: int = 0
     warning: float = 0.0
     drift: float = 0.0  # for ADWIN, delta
+    restart: bool = True  # whether an alarm is followed by a new start
     period: int = 0
     rows: Ints = np.zeros(0, np.int64)  # sorted
 
@@ -151,7 +152,7 @@ def _adwin(bank: Detectors, m: int, value: float) -> int:
 def update(bank: Detectors, m: int, error: float) -> int:
     """Give a detector the next error, 1 for wrong, and return what it finds."""
     own, rule = bank.state[unsigned(m)], bank.rule
-    if own.status == DRIFT and rule.kind != ADWIN:
+    if own.status >= DRIFT and rule.restart:
         _start_over(bank, m)
     position = own.inputs
     own.inputs += 1
