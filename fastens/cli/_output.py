@@ -70,13 +70,18 @@ def print_json(content: Mapping[str, Any]) -> None:
 @contextmanager
 def announcing_compilation() -> Iterator[None]:
     """Explain the wait, once, if a kernel has to be compiled."""
-    from fastens_kernels.cache import on_compile
+    from fastens_kernels.cache import is_writable, on_compile
 
     first = threading.Lock()
 
     def announce(kernel: str) -> None:
         if first.acquire(blocking=False):
-            note("Compiling kernels for this machine; later runs load them from a cache.")
+            outlook = (
+                "later runs load them from a cache."
+                if is_writable()
+                else "every run will, until FASTENS_CACHE_DIR names a folder that can be written."
+            )
+            note(f"Compiling kernels for this machine; {outlook}")
 
     on_compile.append(announce)
     try:

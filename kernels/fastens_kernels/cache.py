@@ -15,6 +15,7 @@ import pickle
 import re
 import sys
 import tempfile
+import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ _SOURCES = {file: file.read_bytes() for file in _PACKAGE.rglob("[!.]*.py")}
 _IMPORT = re.compile(rb"^from fastens_kernels([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 _DIGEST_SIZE = hashlib.sha256().digest_size
+_KERNEL_BYTES = 1 << 16  # about what a small kernel takes
 
 
 def directory() -> Path:
@@ -43,6 +45,26 @@ def directory() -> Path:
         return Path(chosen)
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     return Path(home or Path.home() / ".cache") / "fastens"
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Write a file of the cache, whole or not at all."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(content)
+        draft.replace(path)
+
+
+def is_writable() -> bool:
+    """Tell whether kernels can be stored, by trying: permissions do not show a full disk."""
+    try:
+        probe = directory() / f".{uuid.uuid4().hex}"
+        _write(probe, bytes(_KERNEL_BYTES))
+        probe.unlink()
+    except (OSError, RuntimeError):
+        return False
+    return True
 
 
 def _files_of(parts: list[str]) -> list[Path]:
@@ -115,10 +137,5 @@ class DiskCache(NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         """Store a compiled kernel, if there is somewhere to put it."""
         with contextlib.suppress(OSError, RuntimeError):
-            path = self._path(sig, cres.codegen)
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             payload = serialize.dumps(cres._reduce())
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                draft = Path(folder, path.name)
-                draft.write_bytes(hashlib.sha256(payload).digest() + payload)
-                draft.replace(path)
+            _write(self._path(sig, cres.codegen), hashlib.sha256(payload).digest() + payload)

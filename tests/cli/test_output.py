@@ -1,3 +1,9 @@
+import errno
+from pathlib import Path
+from unittest.mock import Mock
+
+import pytest
+
 from fastens.cli import _output
 
 
@@ -33,3 +39,23 @@ def test_compilation_is_announced_once_on_standard_error(capsys):
     out, err = capsys.readouterr()
     assert (out, err.count("Compiling")) == ("", 1)
     assert on_compile == before
+
+
+@pytest.mark.parametrize("trouble", [None, "under a file", "full disk", "no home"])
+def test_a_cache_is_promised_only_if_it_can_be_written(trouble, capsys, monkeypatch, tmp_path):
+    from fastens_kernels.cache import on_compile
+
+    folder = tmp_path / "new" / "cache"
+    monkeypatch.setenv("FASTENS_CACHE_DIR", str(folder))
+    if trouble == "under a file":
+        folder.parent.touch()
+    elif trouble == "full disk":
+        monkeypatch.setattr(Path, "write_bytes", Mock(side_effect=OSError(errno.ENOSPC, "full")))
+    elif trouble == "no home":
+        for name in ("FASTENS_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setattr(Path, "home", Mock(side_effect=RuntimeError))
+    with _output.announcing_compilation():
+        on_compile[-1]("one")
+    assert ("FASTENS_CACHE_DIR" if trouble else "later runs") in capsys.readouterr().err
+    assert not list(folder.glob("*"))
