@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fastens._core.files import write_atomically
+from fastens._core.fonts import fit_fonts
 from fastens._core.version import __version__
 
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ class Report:
 
         canvas, content = Figure(figsize=size, layout="constrained"), io.BytesIO()
         draw(canvas.add_subplot())
+        fit_fonts(canvas.axes)
         canvas.savefig(content, format="png", dpi=_DPI)
         self._files[f"{name}.png"] = content.getvalue()
         source = base64.b64encode(content.getvalue()).decode()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fastens.plots._studies import _require
-from fastens.plots._style import legend, line, prepare
+from fastens.plots._style import in_any_script, legend, line, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,6 +19,7 @@ _TERMS = {
 }
 
 
+@in_any_script
 def bias_variance(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot an ensemble's loss, bias, variance and diversity against its size.
 

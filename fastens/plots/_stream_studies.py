@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from fastens.plots._studies import _require, _whiskers
-from fastens.plots._style import legend, line, literal, prepare, series
+from fastens.plots._style import in_any_script, legend, line, literal, prepare, series
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -16,6 +16,7 @@ _ABS_MARGIN = "Mean absolute margin (low is diverse)"
 _LABEL_GAP = 0.07  # of absolute margin, between points that get a label
 
 
+@in_any_script
 def margins(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot the cumulative distribution of test margins, for each target margin.
 
@@ -39,6 +40,7 @@ def margins(table: DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@in_any_script
 def tradeoff(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot accuracy against diversity; or, given several training sizes, diversity against those.
 
@@ -84,6 +86,7 @@ def tradeoff(table: DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@in_any_script
 def adaptation(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot each model's accuracy after a change, with a panel for each overlap or severity.
 
@@ -112,6 +115,7 @@ def adaptation(table: DataFrame, ax: Axes | None = None) -> Axes:
     return panels[0]
 
 
+@in_any_script
 def detection(table: DataFrame, ax: Axes | None = None, *, change: int | None = None) -> Axes:
     """Plot each model's accuracy over its alarms, side by side for each overlap or severity.
 
@@ -146,6 +150,7 @@ def detection(table: DataFrame, ax: Axes | None = None, *, change: int | None = 
     return panels[0]
 
 
+@in_any_script
 def aceboost(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot each model's accuracy so far, with a panel for each stream. Stars are the paper's.
 

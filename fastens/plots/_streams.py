@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastens.plots._studies import _require
-from fastens.plots._style import legend, line, literal, prepare
+from fastens.plots._style import in_any_script, legend, line, literal, prepare
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -25,6 +25,7 @@ _LABELS = {
 }
 
 
+@in_any_script
 def stream(curve: DataFrame, drifts: ArrayLike = (), ax: Axes | None = None) -> Axes:
     """Plot one model's accuracy, margin and diversity along a stream.
 
@@ -56,6 +57,7 @@ def stream(curve: DataFrame, drifts: ArrayLike = (), ax: Axes | None = None) -> 
     return ax
 
 
+@in_any_script
 def stream_comparison(
     curves: Mapping[str, DataFrame],
     drifts: Mapping[str, ArrayLike] | None = None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from fastens.plots._style import legend, literal, prepare, series
+from fastens.plots._style import in_any_script, legend, literal, prepare, series
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SIGNIFICANCE = 0.01
 
 
+@in_any_script
 def correlations(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot each measure's correlation with test error against training error.
 
@@ -55,6 +56,7 @@ def correlations(table: DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@in_any_script
 def gaps(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot each learner's gap to AdaBoost against the loss's degree, with 95% intervals.
 
@@ -88,6 +90,7 @@ def gaps(table: DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@in_any_script
 def means(table: DataFrame, ax: Axes | None = None) -> Axes:
     """Plot means with their 95% intervals.
 

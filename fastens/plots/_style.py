@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ParamSpec
+
+from fastens._core.fonts import fit_fonts
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -13,6 +17,22 @@ if TYPE_CHECKING:
 _COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv"
 _DASHES = ("-", "--", ":")
+
+P = ParamSpec("P")
+
+
+def in_any_script(plot: Callable[P, Axes]) -> Callable[P, Axes]:
+    """Make a plot find fonts for its names: on its `ax`, and on any panel that it adds."""
+
+    @functools.wraps(plot)
+    def fitted(*args: P.args, **kwargs: P.kwargs) -> Axes:
+        given = inspect.signature(plot).bind_partial(*args, **kwargs).arguments.get("ax")
+        others = set() if given is None else set(given.figure.axes) - {given}
+        ax = plot(*args, **kwargs)
+        fit_fonts(panel for panel in ax.figure.axes if panel not in others)
+        return ax
+
+    return fitted
 
 
 def prepare(ax: Axes | None) -> Axes:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastens.plots._style import legend, line, literal, prepare, series
+from fastens.plots._style import in_any_script, legend, line, literal, prepare, series
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -19,6 +19,7 @@ _MOST_NUMBERS = 10  # likewise, for its cells to show their values
 _NAME_LENGTH = 24
 
 
+@in_any_script
 def margin_distribution(
     margins: ArrayLike | Mapping[str, ArrayLike],
     ax: Axes | None = None,
@@ -54,6 +55,7 @@ def margin_distribution(
     return ax
 
 
+@in_any_script
 def kappa_error(
     kappa: ArrayLike, error: ArrayLike, ax: Axes | None = None, *, chosen: ArrayLike | None = None
 ) -> Axes:
@@ -86,6 +88,7 @@ def kappa_error(
     return ax
 
 
+@in_any_script
 def pairwise(
     table: ArrayLike,
     ax: Axes | None = None,
@@ -139,6 +142,7 @@ def pairwise(
     return ax
 
 
+@in_any_script
 def error_by_size(
     errors: ArrayLike | Mapping[str, ArrayLike],
     ax: Axes | None = None,
