@@ -66,15 +66,17 @@ def show(
     out: Path | None,
     json: bool,
 ) -> None:
-    """Print a study's title and settings, its table by calling `body`, and how complete it is."""
+    """Print a study's title and settings, and its table by calling `body`, or how far it is.
+
+    The table of an unfinished study would cost each shard the reading of all the others' blocks.
+    """
     if json:
-        counts = {"n_finished": result.n_finished, "n_replicates": result.n_replicates}
-        print_json({"table": result.table.to_dict("records")} | ({} if result.complete else counts))
+        print_json(_as_json(result))
         return
     say(heading[0], style="bold")
     say(heading[1])
     say()
-    if result.n_finished:
+    if result.complete:
         body()
     if not result.complete:
         say(
@@ -85,3 +87,11 @@ def show(
         )
     elif out is not None:
         say(f"The records, table, figure and report are in {out}")
+
+
+def _as_json(result: "StudyResult") -> dict[str, Any]:
+    from fastens.studies._running.result import ShardResult
+
+    table = result._own.table() if isinstance(result, ShardResult) else result.table
+    counts = {"n_finished": result.n_finished, "n_replicates": result.n_replicates}
+    return {"table": table.to_dict("records")} | ({} if result.complete else counts)

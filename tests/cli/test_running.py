@@ -7,6 +7,7 @@ import typer
 
 from benchmarks.areas.cluster import LOOPBACK
 from fastens.cli import _study
+from fastens.studies._running.folder import Folder
 
 STUDY = ("study", "generalization", "iris", "--replicates", 60_000)
 
@@ -27,6 +28,16 @@ def test_shards_say_how_complete_they_are(cli, tmp_path):
     last = cli(*STUDY, "--out", tmp_path, "--shard", "0/2", "--json")[1]
     assert last == cli(*STUDY, "--json")[1]
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_shard_of_an_unfinished_study_reads_no_block(options, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(Folder, "read_block", lambda *_: pytest.fail("a block was read"))
+    for shard in ("1/3", "2/3"):
+        status, out, _ = cli(*STUDY, "--out", tmp_path, "--shard", shard, *options)
+        assert status == 0
+    stop = int(max((tmp_path / "blocks").iterdir()).stem.split("-")[1])
+    assert json.loads(out)["n_finished"] == stop if options else f"Partial: {stop:,} of" in out
 
 
 @pytest.mark.parametrize(
@@ -51,6 +62,7 @@ def assert_refused(outcome, cause):
     [
         *[(["--shard", text], "takes I/N") for text in ("3", "3/2", "0/0", "-1/2", "/8")],
         (["--shard", "1/2"], "--out"),
+        (["--replicates", 10**12], "do not fit in memory"),
         (["--shard", "1/2", "--scheduler", ""], "not both"),
         (["--scheduler", ""], "HOST:PORT"),
     ],

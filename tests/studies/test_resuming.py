@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import pickle
 import random
 import shutil
 import signal
@@ -15,6 +16,7 @@ from pandas.testing import assert_frame_equal
 
 from fastens import datasets, studies
 from fastens.studies import Shard
+from fastens.studies._running.folder import Folder
 from fastens.studies._running.runner import execute
 from tests.studies.test_runner import Waves, contents
 
@@ -160,6 +162,39 @@ def test_shards_fill_one_folder(tmp_path, indices):
         assert result.complete == (index == indices[-1])
     assert_same(result, execute(Waves(), n_replicates=100))
     assert (tmp_path / "report.html").exists()
+
+
+def test_a_shard_reads_the_others_blocks_only_when_asked(tmp_path, monkeypatch):
+    def shard(index):
+        return execute(Waves(), n_replicates=100, out=tmp_path, executor=Shard(index, 3))
+
+    read, read_block = [], Folder.read_block
+    monkeypatch.setattr(Folder, "read_block", lambda *a: read.append(a[1]) or read_block(*a))
+    first, second = shard(1), shard(2)
+    assert (first.n_finished, second.n_finished, second.complete, read) == (36, 68, False, [])
+    assert shard(2).n_finished == 68
+    assert read == [16, 64]
+
+    expected = studies.load(tmp_path)
+    assert shard(3).complete
+    execute(Waves(), n_replicates=120, out=tmp_path)
+    assert_same(pickle.loads(pickle.dumps(second)), expected)  # as it was when the shard ended
+    assert isinstance(second, studies.StudyResult)
+
+    blocks(tmp_path)[0].write_bytes(b"")
+    assert len(first.records) == first.table["count"].sum() == 2 * first.n_finished == 40
+    shutil.rmtree(tmp_path / "blocks")
+    with pytest.raises(OSError, match="no longer in"):
+        second.table  # noqa: B018
+
+
+def test_the_last_shard_writes_no_report_over_a_damaged_block(tmp_path):
+    execute(Waves(), n_replicates=40, out=tmp_path, executor=Shard(1, 2))
+    blocks(tmp_path)[0].write_bytes(b"")
+    assert execute(Waves(), n_replicates=40, out=tmp_path, executor=Shard(2, 2)).n_finished == 24
+    assert not (tmp_path / "table.csv").exists()
+    assert execute(Waves(), n_replicates=40, out=tmp_path, executor=Shard(1, 2)).complete
+    assert (tmp_path / "table.csv").exists()
 
 
 def test_bad_shards(tmp_path):

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from fastens._core.checks import check_int, resolve_jobs
 from fastens._core.threads import map_chunks
-from fastens.studies._running.folder import Span
+from fastens.studies._running.spans import Span
 from fastens.studies._running.study import Study
 from fastens.studies._running.summary import Records, Summary
 
@@ -28,7 +28,8 @@ class Shard:
     """One of several jobs that share a study's folder. Give it as a study's ``executor``.
 
     The job runs every `count`-th block on its own threads, and the last to finish writes the table
-    and the report.
+    and the report. The others read no other job's blocks, unless their result's ``table`` or
+    ``records`` is asked for.
 
     Parameters
     ----------

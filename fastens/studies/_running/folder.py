@@ -21,20 +21,18 @@ import os
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
 from fastens._core.files import write_atomically
 from fastens.studies._running.manifest import IDENTITY, NAME, Manifest, difference, read_manifest
+from fastens.studies._running.spans import PlannedSpans, StoredSpans
 from fastens.studies._running.summary import Records
 
-Span: TypeAlias = tuple[int, int]
-
 RESULTS = ("table.csv", "figure.png", "report.html")
-_BLOCK = re.compile(r"(\d{12,})-(\d{12,})\.npz")
+_BLOCK = re.compile(r"(\d{12,18})-(\d{12,18})\.npz")
 
 
 class Folder:
@@ -76,19 +74,22 @@ class Folder:
             raise PermissionError(f"cannot write to the folder {folder.path}")
         return folder
 
-    def spans(self, n_replicates: int) -> Iterator[Span]:
-        """Yield the blocks of the first replicates. The folder's first run fixed their sizes."""
-        start, least, most = 0, self.manifest["block_size"], self.manifest["largest_block"]
-        while start < n_replicates:
-            stop = min(start + max(least, min(start // 100, most)), n_replicates)
-            yield start, stop
-            start = stop
+    def spans(self, n_replicates: int) -> PlannedSpans:
+        """Return the blocks of the first replicates. The folder's first run fixed their sizes."""
+        least, most = self.manifest["block_size"], self.manifest["largest_block"]
+        return PlannedSpans.of(n_replicates, least, most)
 
-    def list_blocks(self) -> dict[int, int]:
-        """Return the start and stop of each stored block, whether sound or not."""
-        names = (path.name for path in (self.path / "blocks").glob("*.npz"))
-        found = filter(None, map(_BLOCK.fullmatch, names))
-        return dict(sorted((int(match[1]), int(match[2])) for match in found))
+    def list_blocks(self) -> StoredSpans:
+        """Return the start and stop of each stored block, whether sound or not. None is opened."""
+        if not (self.path / "blocks").is_dir():
+            return StoredSpans(())
+        with os.scandir(self.path / "blocks") as entries:
+            found = filter(None, (_BLOCK.fullmatch(entry.name) for entry in entries))
+            return StoredSpans((int(match[1]), int(match[2])) for match in found)
+
+    def has_block(self, start: int, stop: int) -> bool:
+        """Tell whether a block is there, sound or not."""
+        return os.path.lexists(self._block_path(start, stop))
 
     def read_block(self, start: int, stop: int) -> Records | None:
         """Return a stored block, or None if it is missing or damaged."""
@@ -107,8 +108,8 @@ class Folder:
             for name, content in columns.items()
         }
 
-    def write_block(self, start: int, stop: int, records: Records, shorter: int | None) -> None:
-        """Store a block. It replaces one that stopped at `shorter`, when a study is extended."""
+    def write_block(self, start: int, stop: int, records: Records, shorter: int) -> None:
+        """Store a block. It replaces any that stopped at `shorter`, when a study is extended."""
         columns = {f"{name}.npy": _npy(column) for name, column in records.items()}
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
@@ -126,7 +127,7 @@ class Folder:
                 f"the disk of {self.path} is full. The finished blocks are kept: make room, and "
                 "run the study again to resume",
             ) from None
-        if shorter is not None and shorter != stop:
+        if shorter not in (0, stop):
             self._block_path(start, shorter).unlink(missing_ok=True)
 
     def _claim(self) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from fastens.studies._running.study import Study
     from fastens.studies._running.summary import Records
+    from fastens.studies._running.totals import StoredBlocks, Totals
 
 
 class StudyResult:
@@ -24,7 +25,7 @@ class StudyResult:
     Attributes
     ----------
     table : pandas.DataFrame
-        The study's summary.
+        The study's summary. A shard of an unfinished study makes it when it is first asked for.
     name : str
         The name of the study.
     n_replicates : int
@@ -43,10 +44,11 @@ class StudyResult:
         study: Study,
         n_replicates: int,
         n_finished: int,
-        table: DataFrame,
+        table: DataFrame | None,
         blocks: Iterable[Records],
     ) -> None:
-        self.table = table
+        if table is not None:  # or else a subclass makes it
+            self.table = table
         self.name = study.name
         self.n_replicates = n_replicates
         self.n_finished = n_finished
@@ -115,3 +117,32 @@ class StudyResult:
         return (
             f"Study {self.name}: {share}{self.n_replicates:,} replicates, seed {self.seed}\n{table}"
         )
+
+
+class ShardResult(StudyResult):
+    """The blocks that an unfinished study had when one of its shards ended.
+
+    They are counted by their names, and read only for the table or the records. Any that then
+    prove damaged are left out, and taken off `n_finished`.
+    """
+
+    def __init__(self, study: Study, n_stored: int, stored: StoredBlocks, own: Totals) -> None:
+        super().__init__(study, stored.n_replicates, n_stored, None, stored)
+        self._stored, self._own = stored, own
+
+    @cached_property
+    def _totals(self) -> Totals:
+        totals, self._blocks = self._stored.summarize(self._study)
+        self.n_finished = totals.n_finished
+        return totals
+
+    @cached_property
+    def table(self) -> DataFrame:  # type: ignore[override]
+        """The summary of every shard's blocks."""
+        return self._totals.table()
+
+    @cached_property
+    def records(self) -> DataFrame:
+        """What each replicate in the table measured."""
+        self._totals  # noqa: B018  # finds which blocks are sound
+        return super().records
