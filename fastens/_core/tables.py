@@ -195,7 +195,9 @@ def factorize(column: Any, name: Any) -> Factor:
     if isinstance(column, pd.Categorical):
         return Factor(column.codes.astype(np.intp), column.categories.tolist(), True)
     try:
-        positions, distinct = pd.factorize(column)
+        # pandas 2's function warns about its own wrapper of a NumPy array.
+        is_numpy = isinstance(column, np.ndarray)
+        positions, distinct = pd.factorize(column) if is_numpy else column.factorize()
     except TypeError as error:
         raise TypeError(
             f"column {name!r} of X: each argument must be a string or a number ({error})"
