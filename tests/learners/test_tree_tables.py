@@ -102,6 +102,7 @@ def test_what_a_node_did_not_meet_goes_to_the_heavier_side(seed, learner):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_scikit_learn_treats_missing_values_alike(seed):
+    pytest.importorskip("sklearn", "1.8")  # whose earlier trees split missing values otherwise
     X, y = sample(seed, 600, n_classes=3, decimals=3)
     X[np.random.default_rng(seed).random(X.shape) < 0.1 * (1 + y[:, None])] = np.nan
     options, weights = {"max_depth": 4, "min_samples_split": 40}, uneven(seed, 600) + 1
