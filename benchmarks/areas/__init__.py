@@ -3,6 +3,7 @@
 from benchmarks.areas import (
     boosting,
     cluster,
+    files,
     generalization,
     measures,
     pruning,
@@ -12,6 +13,6 @@ from benchmarks.areas import (
 )
 
 # The cluster comes last, because its workers stay up and take time from whatever follows.
-_AREAS = (generalization, measures, boosting, pruning, streams, studies, startup, cluster)
+_AREAS = (generalization, measures, boosting, pruning, streams, studies, files, startup, cluster)
 
 WORK = {work.name: work for area in _AREAS for work in area.WORK}

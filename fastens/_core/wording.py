@@ -1,6 +1,7 @@
 """Counts, orders and names, as a message gives them."""
 
 import re
+from collections.abc import Sequence
 
 _DIGITS = re.compile(r"([0-9]+)")
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
@@ -22,3 +23,15 @@ def natural_key(label: object) -> tuple[float, list[str | float]]:
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def shown(value: object) -> str:
+    """Quote a value from a file for a message: briefly, with control characters spelled out."""
+    text = str(value)
+    return repr(text if len(text) <= 40 else f"{text[:37]}...")
+
+
+def listed(values: Sequence[object], most: int = 6) -> str:
+    """Quote the first few values."""
+    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(shown, values[:most])) + rest

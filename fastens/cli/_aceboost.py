@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from fastens.studies import StudyResult
 
 
+@options.reads_files
 def aceboost(
+    reading: options.Reading,
     data: Annotated[
         list[str] | None,
         typer.Argument(
@@ -56,10 +58,12 @@ def aceboost(
     from fastens import studies
     from fastens._core.indicators import PreparationWarning
 
+    loaded = {name: load_for_study(name, reading) for name in data or []}
+    tables = {name: (own.X, own.y) for name, own in loaded.items()}
     with running(scheduler, shard) as executor, warnings.catch_warnings():
         warnings.simplefilter("ignore", PreparationWarning)  # the notes below say the same
         result = studies.aceboost(
-            data or None,
+            (tables if reading else data) or None,
             sweep=sweep,
             models=None if model is None else options.split_list(model),
             learner=learner,
@@ -70,8 +74,8 @@ def aceboost(
             out=out,
             executor=executor,
         )
-    for name in data or []:
-        announce_dataset(load_for_study(name, None))
+    for dataset in loaded.values():
+        announce_dataset(dataset)
     where = data[0] if data else "waveform"
     title, body = {
         None: ("Test-then-train accuracy, beside the AceBoost paper's", _print_accuracy),

@@ -15,6 +15,8 @@ from fastens.drift import Scheduled
 from fastens.studies._models import check_models, learner_for, make_detector, make_model
 from fastens.studies._running.identity import identity
 
+_LASTING = ("na_values", "categorical", "drop")  # they hold for a stream, and not for one file
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -60,10 +62,13 @@ class Checkpoint(NamedTuple):
     model: Any
     recipe: Recipe
     columns: Columns
+    reading: dict[str, Any]
 
     def write(self, path: Path) -> None:
         """Save the model, in a file that `fastens.load` also opens."""
         stream = {"options": asdict(self.recipe), "columns": asdict(self.columns)}
+        if kept := {name: self.reading[name] for name in _LASTING if name in self.reading}:
+            stream["reading"] = kept
         save_with(self.model, path, {"stream": stream})
 
 
@@ -79,11 +84,14 @@ def read_checkpoint(path: Path) -> Checkpoint:
         stream = document["stream"]
         kind = CodedColumns if "features" in stream["columns"] else Columns
         recipe, columns = Recipe(**stream["options"]), kind(**stream["columns"])
+        reading = {
+            name: stream["reading"][name] for name in _LASTING if name in stream.get("reading", ())
+        }
         check_models([recipe.model])
         texts = [columns.label, learner_for(recipe.model, recipe.learner)]
         is_fitted = isinstance(model, OnlineClassifier) and hasattr(model, "_machine")
         if is_fitted and all(isinstance(text, str) for text in texts):
-            return Checkpoint(model, recipe, columns)
+            return Checkpoint(model, recipe, columns, reading)
     except (AttributeError, LookupError, TypeError, ValueError):
         pass
     raise ValueError(f"{path} is damaged: its record of the stream is not valid")

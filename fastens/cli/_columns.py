@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from fastens._core.schema import Schema
 from fastens._core.tables import coded_table
+from fastens._core.wording import listed, shown
 from fastens.datasets._chunks import Chunks
-from fastens.datasets._reading.source import listed, shown
 
 _LABEL_KINDS = {"U": "text", "b": "true or false"}
 

@@ -26,16 +26,16 @@ class Feed:
     def __init__(
         self,
         data: str,
-        label: str | None,
+        reading: dict[str, Any],
         stack: ExitStack,
         is_repeated: bool,
         columns: Columns | None,
         schema: Schema,
     ) -> None:
-        if label is None and columns is not None:
-            label = columns.label
-        self._data, self._label, self._schema = data, label, schema
-        self.chunks = read_chunks(data, label=label)
+        if columns is not None:
+            reading = {"label": columns.label} | reading
+        self._data, self._reading, self._schema = data, reading, schema
+        self.chunks = read_chunks(data, **reading)
         stack.callback(self.chunks.close)
         head = list(islice(self.chunks, 2))
         self.n_first_rows = sum(len(y) for _, y in head)
@@ -71,7 +71,7 @@ class Feed:
             while self._spool.peek(1):
                 yield pickle.load(self._spool)
         else:
-            yield from read_chunks(self._data, label=self._label)
+            yield from read_chunks(self._data, **self._reading)
 
     def announce(self) -> None:
         """Say what was read, on standard error."""

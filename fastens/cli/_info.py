@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from fastens._core.wording import counted, natural_key, shown
 from fastens.cli import _options as options
 from fastens.cli._output import note, print_json, say
 
@@ -14,11 +15,12 @@ if TYPE_CHECKING:
 _CLASSES_SHOWN = 30
 
 
-def info(data: options.Data, label: options.Label = None, json: options.Json = False) -> None:
+@options.reads_files
+def info(data: options.Data, reading: options.Reading, json: options.Json = False) -> None:
     """Show how a data set is read: its rows, label, classes, and what was encoded or left out."""
     from fastens import datasets
 
-    chunks = datasets.read_chunks(data, label=label)
+    chunks = datasets.read_chunks(data, **reading)
     n_samples = sum(len(y) for _, y in chunks)
     if not json:
         for line in describe(chunks, chunks.classes):
@@ -30,17 +32,17 @@ def info(data: options.Data, label: options.Label = None, json: options.Json = F
             "n_samples": n_samples,
             "n_features": len(chunks.feature_names),
             "label": chunks.label,
-            "classes": {str(name): count for name, count in sorted(chunks.classes.items())},
+            "classes": {str(c): chunks.classes[c] for c in sorted(chunks.classes, key=natural_key)},
         }
     )
 
 
-def load_for_study(data: str, label: str | None) -> "Dataset":
+def load_for_study(data: str, reading: options.Reading) -> "Dataset":
     """Load a data set with no missing value or category left in it."""
     from fastens.datasets import load
     from fastens.datasets._dataset import for_studies
 
-    return for_studies(load(data, label=label))[0]
+    return for_studies(load(data, **reading))[0]
 
 
 def announce_dataset(data: "Dataset") -> None:
@@ -58,17 +60,17 @@ def announce(
 
 def describe(data: "Dataset | Chunks", classes: Mapping[Any, int]) -> list[str]:
     """Return a line on the size, one on the classes, and the notes."""
-    from fastens.datasets._reading.source import counted, shown
-
     counts = [
         f"{shown(name) if isinstance(name, str) else name} ({count:,})"
-        for name, count in sorted(classes.items(), key=lambda item: (-item[1], item[0]))
+        for name, count in sorted(
+            classes.items(), key=lambda item: (-item[1], natural_key(item[0]))
+        )
     ]
     rest = f" and {len(counts) - _CLASSES_SHOWN:,} more" if len(counts) > _CLASSES_SHOWN else ""
     rows, features = sum(classes.values()), len(data.feature_names)
     return [
         f"Read {data.name}: {counted(rows, 'row')}, {counted(features, 'feature')}.",
-        f"Label {shown(data.label)}, {len(counts):,} class{'es' * (len(counts) != 1)}: "
+        f"Label {shown(data.label)}, {counted(len(counts), 'class')}: "
         f"{', '.join(counts[:_CLASSES_SHOWN])}{rest}.",
         *data.notes,
     ]

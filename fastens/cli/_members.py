@@ -33,9 +33,10 @@ Positive = Annotated[
 ]
 
 
+@options.reads_files
 def diversity(
     file: File,
-    label: options.Label = None,
+    reading: options.Reading,
     members: Columns = None,
     positive: Positive = None,
     resamples: Annotated[
@@ -49,15 +50,16 @@ def diversity(
     """Measure how alike the models in a table of predictions are."""
     from fastens.cli import _findings
 
-    votes, notes = _read(file, label, members, positive, out)
+    votes, notes = _read(file, reading, members, positive, out)
     with announcing_compilation():
         findings = _findings.diversity(votes, resamples, seed, jobs)
     _show(f"Diversity of {file.name}", notes, findings, out, json)
 
 
+@options.reads_files
 def prune(
     file: File,
-    label: options.Label = None,
+    reading: options.Reading,
     members: Columns = None,
     positive: Positive = None,
     method: Annotated[
@@ -85,7 +87,7 @@ def prune(
 
     if not 0 < holdout < 1:
         raise ValueError(f"--holdout must be between 0 and 1, got {holdout}")
-    votes, notes = _read(file, label, members, positive, out)
+    votes, notes = _read(file, reading, members, positive, out)
     method = method.replace("-", "_")
     with announcing_compilation():
         result = evaluate(votes, keep, method, holdout=holdout, random_state=seed)
@@ -94,7 +96,11 @@ def prune(
 
 
 def _read(
-    file: Path, label: str | None, members: str | None, positive: str | None, out: Path | None
+    file: Path,
+    reading: options.Reading,
+    members: str | None,
+    positive: str | None,
+    out: Path | None,
 ) -> tuple[Any, list[str]]:
     from fastens._core.report import check_new_folder
     from fastens.measures import read_votes
@@ -103,7 +109,7 @@ def _read(
         check_new_folder(out)
     names = None if members is None else options.split_list(members)
     # As text, so that "-" is standard input.
-    return read_votes(str(file), label=label, members=names, positive=positive)
+    return read_votes(str(file), members=names, positive=positive, **reading)
 
 
 def _show(title: str, notes: list[str], findings: "Findings", out: Path | None, json: bool) -> None:

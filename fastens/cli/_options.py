@@ -1,6 +1,8 @@
 """Arguments and options that commands share."""
 
-from collections.abc import Iterable
+import functools
+import inspect
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,10 +18,9 @@ Data = Annotated[
         "or - for standard input.",
     ),
 ]
-Label = Annotated[
-    str | None,
-    typer.Option(metavar="COLUMN", help="The label column: its name, or its position from 1."),
-]
+Reading = dict[str, Any]
+"""The arguments of `datasets.load` that were given. See `reads_files`."""
+
 Replicates = Annotated[int, typer.Option(metavar="N", help="How many replicates to run.")]
 Seed = Annotated[
     int, typer.Option(metavar="N", min=0, help="The same seed gives the same results.")
@@ -72,6 +73,47 @@ Members = Annotated[
         metavar="N", show_default="15; adob, bole: 10; dwm: no limit", help="Ensemble size."
     ),
 ]
+
+
+def _how_to_read(kind: Any, flag: str, metavar: str | None, text: str) -> Any:
+    option = typer.Option(
+        flag, metavar=metavar, help=text, show_default=False, rich_help_panel="Reading a file"
+    )
+    return Annotated[kind | None, option]
+
+
+_READING = {
+    "label": _how_to_read(str, "--label", "COLUMN", "The label: a name, or a position from 1."),
+    "header": _how_to_read(bool, "--header/--no-header", None, "Whether the first row has names."),
+    "delimiter": _how_to_read(str, "--delimiter", "CHAR", "Between cells, such as ';' or tab."),
+    "encoding": _how_to_read(str, "--encoding", "NAME", "Of the text, such as cp1251."),
+    "na_values": _how_to_read(
+        list[str], "--na", "A,B", "Markers of a missing value, in place of NA, ? and the like."
+    ),
+    "categorical": _how_to_read(
+        list[str], "--categorical", "A,B", "Columns to keep as categories."
+    ),
+    "drop": _how_to_read(list[str], "--drop", "A,B", "Columns to leave out."),
+}
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options on how to read a file, which it gets together as `reading`."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        values = {name: given.pop(name) for name in _READING}
+        reading = {name: value for name, value in values.items() if value not in (None, [])}
+        if "na_values" in reading:
+            reading["na_values"] = split_list(",".join(reading["na_values"]))
+        command(**given, reading=reading)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    for name, kind in _READING.items():
+        own.append(inspect.Parameter(name, own[-1].kind, default=None, annotation=kind))
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+    run.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+    return run
 
 
 def split_list(text: str) -> tuple[str, ...]:

@@ -16,10 +16,11 @@ from fastens.cli._output import announcing_compilation, note, print_json, print_
 _SCORES = ("accuracy", "kappa", "kappa_temporal", "no_change_accuracy")
 
 
+@options.reads_files
 def stream(
     context: typer.Context,
     data: options.Data,
-    label: options.Label = None,
+    reading: options.Reading,
     model: options.Models = "online-divboost",
     learner: options.AnyLearner = None,
     members: options.Members = None,
@@ -81,13 +82,14 @@ def stream(
                 note(f"--detector and --alarm-every have no effect on {name}.")
     else:
         given = {name: value for name, value in vars(recipe).items() if _is_given(context, name)}
-        resumed, recipe, columns = read_checkpoint(resume)
+        resumed, recipe, columns, saved = read_checkpoint(resume)
+        reading = saved | reading
         recipe.check_agrees(given)
         models, learner = {recipe.model: resumed}, recipe.learner
     counts_classes = previous_label and resume is None
     with ExitStack() as stack, announcing_compilation():
         schema = Schema() if resume is None else resumed._schema
-        feed = Feed(data, label, stack, counts_classes or len(models) > 1, columns, schema)
+        feed = Feed(data, reading, stack, counts_classes or len(models) > 1, columns, schema)
         if counts_classes:
             size = max(2, len({c for _, y in feed.rows("classes") for c in y.tolist()}))
             models = {name: WithPreviousLabel(m, max_classes=size) for name, m in models.items()}
@@ -98,7 +100,7 @@ def stream(
                 built, feed.rows(name), window=window, delay=delay, keep_predictions=False
             )
     if save is not None:
-        Checkpoint(models[recipe.model], recipe, feed.columns).write(save)
+        Checkpoint(models[recipe.model], recipe, feed.columns, reading).write(save)
     feed.announce()
     n_samples, n_features = sum(feed.chunks.classes.values()), len(feed.chunks.feature_names)
     title = f"Test-then-train on {feed.chunks.name}"

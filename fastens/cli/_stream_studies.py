@@ -30,9 +30,10 @@ _OVERLAPS = "The features that a data set's two concepts share."
 _SEVERITIES = "The severities of plane's change, from 1 to 6."
 
 
+@options.reads_files
 def margins(
     data: options.Data,
-    label: options.Label = None,
+    reading: options.Reading,
     targets: Annotated[
         str, typer.Option(metavar="A,B", help="The target margins.")
     ] = "0.25,0.5,0.75,1,1.5",
@@ -51,7 +52,7 @@ def margins(
     result = _run(
         "margins",
         data,
-        label,
+        reading,
         scheduler,
         shard,
         targets=options.split_numbers("--targets", targets, float),
@@ -66,9 +67,10 @@ def margins(
     _show(result, f"Online DivBoost's test margins on {data}", _print_margins, out, json)
 
 
+@options.reads_files
 def tradeoff(
     data: options.Data,
-    label: options.Label = None,
+    reading: options.Reading,
     model: Annotated[
         str, typer.Option(metavar="A,B", help="Either, both, or aceboost.")
     ] = "online-divboost,online-bagging",
@@ -90,7 +92,7 @@ def tradeoff(
     result = _run(
         "tradeoff",
         data,
-        label,
+        reading,
         scheduler,
         shard,
         models=options.split_list(model),
@@ -106,9 +108,10 @@ def tradeoff(
     _show(result, f"Diversity against accuracy on {data}", _print_tradeoff, out, json)
 
 
+@options.reads_files
 def adaptation(
     data: options.Data,
-    label: options.Label = None,
+    reading: options.Reading,
     model: options.Models = "adaptive-divboost,keep,replace,diverse-bagging",
     overlaps: Annotated[str | None, _several(_OVERLAPS, "none to all, by thirds")] = None,
     severities: Annotated[str | None, _several(_SEVERITIES, "all")] = None,
@@ -130,7 +133,7 @@ def adaptation(
     result = _run(
         "adaptation",
         data,
-        label,
+        reading,
         scheduler,
         shard,
         models=options.split_list(model),
@@ -150,9 +153,10 @@ def adaptation(
     _show(result, f"Test accuracy after a change of concept on {data}", _print_steps, out, json)
 
 
+@options.reads_files
 def detection(
     data: options.Data,
-    label: options.Label = None,
+    reading: options.Reading,
     model: options.Models = "adaptive-divboost,keep,replace,dwm",
     overlaps: Annotated[str | None, _several(_OVERLAPS, "0")] = None,
     severities: Annotated[str | None, _several(_SEVERITIES, "6")] = None,
@@ -174,7 +178,7 @@ def detection(
     result = _run(
         "detection",
         data,
-        label,
+        reading,
         scheduler,
         shard,
         models=options.split_list(model),
@@ -200,12 +204,12 @@ COMMANDS = (margins, tradeoff, adaptation, detection)
 def _run(
     study: str,
     data: str,
-    label: str | None,
+    reading: options.Reading,
     scheduler: str | None,
     shard: str | None,
     **settings: Any,
 ) -> "StudyResult":
-    dataset = load_for_study(data, label)
+    dataset = load_for_study(data, reading)
     is_drawn = data == "plane" and "severities" in settings
 
     from fastens import studies

@@ -27,9 +27,10 @@ def _study(context: typer.Context) -> None:
 
 
 @app.command()
+@options.reads_files
 def generalization(
     data: options.Data,
-    label: options.Label = None,
+    reading: options.Reading,
     ensemble: Annotated[
         str, typer.Option(metavar="KIND", help="linear, bagged-stumps, bagged-trees or adaboost.")
     ] = "linear",
@@ -62,7 +63,7 @@ def generalization(
     json: options.Json = False,
 ) -> None:
     """Correlate diversity with test error, among ensembles of equal training error."""
-    dataset = load_for_study(data, label)
+    dataset = load_for_study(data, reading)
 
     from fastens import studies
 
@@ -118,9 +119,10 @@ def _print_correlations(table: "DataFrame") -> None:
 
 
 @app.command()
+@options.reads_files
 def polynomial(
     data: options.Data,
-    label: options.Label = None,
+    reading: options.Reading,
     learners: Annotated[
         str, typer.Option(metavar="A,B", help="The members to boost.")
     ] = "naive-bayes,tree,perceptron,stump",
@@ -146,7 +148,7 @@ def polynomial(
     except ValueError:
         raise ValueError(f"--degrees takes whole numbers, such as 2,4,8; got {degrees!r}") from None
 
-    dataset = load_for_study(data, label)
+    dataset = load_for_study(data, reading)
 
     from fastens import studies
 

@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastens._core.coded import Coded
-from fastens.datasets._reading.encoder import Encoder
 from fastens.datasets._reading.limits import BATCH_CELLS
 from fastens.datasets._reading.source import Source
 from fastens.datasets._sample import Chunk
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from fastens.datasets._reading.encoder import Encoder
 
 _ROWS = 10_000
 
@@ -30,13 +31,14 @@ class Chunks:
         opening: AbstractContextManager[Source],
         label: str | int | None,
         size: int | None = None,
+        is_held: bool = False,
     ) -> None:
         self.name = name
-        self._reading = _read(opening, label)
+        self._reading = _read(opening, label, is_held)
         self._encoder: Encoder = next(self._reading)  # so that a bad file is refused at once
         self.label, self.feature_names = self._encoder.label, self._encoder.feature_names
         size = size or max(1, min(_ROWS, BATCH_CELLS // len(self.feature_names)))
-        self._chunks = _resized(self._reading, size)
+        self._chunks = self._reading if is_held else _resized(self._reading, size)
 
     def __iter__(self) -> Self:
         return self
@@ -69,26 +71,27 @@ class Chunks:
 
 
 def _read(
-    opening: AbstractContextManager[Source], label: str | int | None
+    opening: AbstractContextManager[Source], label: str | int | None, is_held: bool
 ) -> Generator[Any, None, None]:
     """Yield the encoder and then its chunks, with the file open for just that long."""
+    from fastens.datasets._reading.encoder import Encoder
+
     with opening as source:
-        yield (encoder := Encoder(source, label))
+        yield (encoder := Encoder(source, label, is_held))
         yield from encoder
 
 
 def _resized(chunks: Iterable[Chunk], size: int) -> Iterator[Chunk]:
     waiting, n_waiting = list[Chunk](), 0
-    for chunk in chunks:
-        waiting.append(chunk)
-        n_waiting += len(chunk[1])
-        if n_waiting >= size:
-            X, y = _joined(waiting)
-            n_waiting %= size
-            end = len(y) - n_waiting
-            yield from ((X[i : i + size], y[i : i + size]) for i in range(0, end, size))
-            waiting = [(X[end:], y[end:])]
-    if n_waiting:
+    for X, y in chunks:
+        while n_waiting + len(y) >= size:
+            rest = size - n_waiting
+            yield _joined([*waiting, (X[:rest], y[:rest])]) if waiting else (X[:rest], y[:rest])
+            X, y, waiting, n_waiting = X[rest:], y[rest:], [], 0
+        if len(y):
+            waiting.append((X, y))
+            n_waiting += len(y)
+    if waiting:
         yield _joined(waiting)
 
 

@@ -1,6 +1,7 @@
 """Decide where a name or a path leads."""
 
 import os
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -10,15 +11,26 @@ from fastens._core.checks import check_int, suggestion
 from fastens.datasets._chunks import Chunks
 from fastens.datasets._dataset import Dataset
 from fastens.datasets._named import BUILT_IN, BY_HAND, DOWNLOADS, code_car, fetch, where_to_put
-from fastens.datasets._reading import limits, read_table
-from fastens.datasets._reading.formats import File, file_name, naming, open_frame, open_source
-from fastens.datasets._reading.source import Source
+from fastens.datasets._reading.source import File, Reading, Source, file_name
+
+Columns = str | int | Iterable[str | int] | None
+Markers = str | float | Iterable[str | float] | None
 
 _NAMES = (*BUILT_IN, *DOWNLOADS, *BY_HAND)
 _SUFFIXES = (".csv", ".csv.gz", ".csv.xz", ".arff", ".arff.gz")
 
 
-def load(name_or_path: File, *, label: str | int | None = None) -> Dataset:
+def load(
+    name_or_path: File,
+    *,
+    label: str | int | None = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    na_values: Markers = None,
+    categorical: Columns = None,
+    drop: Columns = None,
+) -> Dataset:
     """Load a data set by its name, or from a file.
 
     Parameters
@@ -36,6 +48,19 @@ def load(name_or_path: File, *, label: str | int | None = None) -> Dataset:
     label : str or int, optional
         The label column, by name or by position counted from 1. The default is the one that
         the file declares, else one called class, label or target, else the last.
+    header : bool, optional
+        Whether the first row of delimited text or of a sheet holds the columns' names.
+    delimiter : str, optional
+        The character between cells. ``" "`` is any run of blanks.
+    encoding : str, optional
+        The text's encoding, such as ``"cp1251"``. UTF-8, UTF-16 and Windows-1252 need none.
+    na_values : list of str or numbers, optional
+        The markers of a missing value, in place of the usual ones such as ``NA``; so with ``[]``,
+        ``NA`` is a category. An empty cell is always missing, as is ``NA`` among numbers.
+    categorical : list of str or int, optional
+        Columns to read as categories and to keep, whatever they look like; named as `label` is.
+    drop : list of str or int, optional
+        Columns to leave out unread.
 
     Returns
     -------
@@ -56,13 +81,12 @@ def load(name_or_path: File, *, label: str | int | None = None) -> Dataset:
     >>> datasets.load("breast")
     Dataset('breast', n_samples=569, n_features=30, label='class')
     """
-    chunks = Chunks(*_open(name_or_path), label)
+    reading = Reading(header, delimiter, encoding, na_values, categorical, drop)
+    chunks = Chunks(*_open(name_or_path, reading), label, is_held=True)
     cells, labels = bytearray(), []  # it grows in place, where joining chunks would hold them twice
     for X, y in chunks:
         cells += X.data
         labels.append(y)
-        with naming(chunks.name):
-            limits.check_cells(len(cells) // X.itemsize)
     return Dataset(
         X=np.frombuffer(cells).reshape(-1, len(chunks.feature_names)),
         y=np.concatenate(labels),
@@ -75,7 +99,16 @@ def load(name_or_path: File, *, label: str | int | None = None) -> Dataset:
 
 
 def read_chunks(
-    name_or_path: File, *, label: str | int | None = None, chunk_size: int | None = None
+    name_or_path: File,
+    *,
+    label: str | int | None = None,
+    chunk_size: int | None = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    na_values: Markers = None,
+    categorical: Columns = None,
+    drop: Columns = None,
 ) -> Chunks:
     """Read a data set in chunks, which together have the rows, codes and labels of `load`.
 
@@ -89,6 +122,8 @@ def read_chunks(
         As for `load`.
     chunk_size : int, optional
         The rows in each chunk but the last. By default 10,000, or fewer if rows are very wide.
+    header, delimiter, encoding, na_values, categorical, drop : optional
+        As for `load`.
 
     Returns
     -------
@@ -105,15 +140,18 @@ def read_chunks(
     [250, 250, 69]
     """
     size = None if chunk_size is None else check_int("chunk_size", chunk_size, 1)
-    return Chunks(*_open(name_or_path), label, size)
+    reading = Reading(header, delimiter, encoding, na_values, categorical, drop)
+    return Chunks(*_open(name_or_path, reading), label, size)
 
 
-def _open(file: File) -> tuple[str, AbstractContextManager[Source]]:
+def _open(file: File, reading: Reading) -> tuple[str, AbstractContextManager[Source]]:
+    from fastens.datasets._reading.formats import open_source
+
     if not isinstance(file, str | os.PathLike) and not hasattr(file, "read"):
         raise TypeError(f"expected a data set's name or a path, got {type(file).__name__}")
     if isinstance(file, str) and file != "-" and _is_name(file):
-        return file, _open_name(file)
-    return Path(file_name(file)).name, open_source(file)
+        return file, _open_name(file, reading)
+    return Path(file_name(file)).name, open_source(file, reading)
 
 
 def _is_name(text: str) -> bool:
@@ -121,13 +159,15 @@ def _is_name(text: str) -> bool:
     return text in _NAMES or (path.stem == text and (path.is_dir() or not path.exists()))
 
 
-def _open_name(name: str) -> AbstractContextManager[Source]:
+def _open_name(name: str, reading: Reading) -> AbstractContextManager[Source]:
+    from fastens.datasets._reading.formats import open_source, read_table
+
     folder = os.environ.get("FASTENS_DATA")
     if name in BUILT_IN:
         table = BUILT_IN[name]()
     elif folder and (path := _find(name, Path(folder))):
         if name != "car":
-            return open_source(path)
+            return open_source(path, reading)
         table = read_table(path).frame
     elif name in DOWNLOADS:
         table = fetch(name, folder)
@@ -139,7 +179,7 @@ def _open_name(name: str) -> AbstractContextManager[Source]:
             f"unknown data set {name!r}{suggestion(name, _NAMES)}: "
             f"give the path of a file, or one of {', '.join(_NAMES)}"
         )
-    return open_frame(code_car(table) if name == "car" else table, name)
+    return open_source(code_car(table) if name == "car" else table, reading, name)
 
 
 def _find(name: str, folder: Path) -> Path | None:

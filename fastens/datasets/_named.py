@@ -122,4 +122,10 @@ def fetch(name: str, folder: str | None) -> pd.DataFrame:
         socket.setdefaulttimeout(timeout)
     table: pd.DataFrame = bunch.data.copy()
     table["class"] = bunch.target
+    # OpenML declares some columns of whole numbers nominal, which a file has as plain numbers.
+    for column in table.select_dtypes(exclude="number"):
+        if table[column].astype(str).str.isdecimal().all():
+            table[column] = table[column].astype(str).astype("int64")
+    if name == "transfusion":  # UCI has 0 and 1, where OpenML has 1 and 2
+        table["class"] -= 1
     return table

@@ -29,7 +29,7 @@ def test_info_says_what_was_read(cli, mixed):
     assert out.splitlines() == [
         "Read mixed.csv: 90 rows, 2 features.",
         "Label 'y', 2 classes: 'u' (60), 'v' (30).",
-        "Categories are coded 0, 1, ... in 'color'.",
+        "Read as categories: 'color'.",
         "1 missing value in 'size'.",
     ]
 

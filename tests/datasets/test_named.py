@@ -99,6 +99,22 @@ def test_a_download_becomes_a_dataset(openml):
     assert (data.X.tolist(), data.y.tolist()) == ([[1, 0], [2, 1]], ["no", "yes"])
 
 
+@pytest.mark.parametrize(
+    ("name", "nominal"), [("electricity", ["day"]), ("transfusion", []), ("car", []), ("heart", [])]
+)
+def test_a_download_gives_the_arrays_of_a_local_copy(name, nominal, load_data, request):
+    local = load_data(name)
+    frame = local.frame.astype(dict.fromkeys(nominal, int)).astype(dict.fromkeys(nominal, str))
+    labels = local.y + 1 if name == "transfusion" else local.y
+    request.getfixturevalue("openml").return_value = SimpleNamespace(
+        data=frame.astype(dict.fromkeys(nominal, "category")),
+        target=pd.Series(labels.astype(str), dtype="category"),
+    )
+    fetched = datasets.load(name)
+    assert_array_equal(fetched.X, local.X)
+    assert (fetched.y.tolist(), fetched.categories) == (local.y.tolist(), {})
+
+
 @pytest.mark.parametrize("error", [URLError("no route"), TimeoutError("timed out")])
 def test_offline_the_error_says_which_file_to_put_where(openml, tmp_path, monkeypatch, error):
     openml.side_effect = error

@@ -1,12 +1,9 @@
 """The one reader of data files.
 
-Bytes are unpacked (`unpacking`), recognized (`formats`), and parsed into a `Source`: columns, and
-batches of rows. `table` joins the batches into a DataFrame; `encoder` turns each into X and y.
+Bytes are unpacked, decoded and recognized (`unpacking`, `formats`). Text is cleared of what is no
+row (`delimited`, `arff`), and pandas parses the rest. Every format then gives `cells` a frame, of
+which it reads what is not a plain number. `encoder` turns the result into X and y.
 
-Every choice (delimiter, header, column types, label) is made on the first batch, which is why a
-file reads the same whole or in chunks. Whatever is skipped or assumed is told in a note.
+Every guess is made on the first batch, so a file reads the same whole or in chunks. A note tells of
+each, and names the option that overrules it.
 """
-
-from fastens.datasets._reading.table import Table, find_column, read_table
-
-__all__ = ["Table", "find_column", "read_table"]

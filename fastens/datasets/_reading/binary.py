@@ -1,123 +1,96 @@
 """Read what has types of its own: DataFrames, NumPy's files, Parquet and Excel."""
 
-from __future__ import annotations
-
 import importlib
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
+import pandas as pd
 
+from fastens._core.wording import listed, shown
 from fastens.datasets._reading import limits
-from fastens.datasets._reading.delimited import Grid
-from fastens.datasets._reading.records import Records
-from fastens.datasets._reading.source import Batch, Column, Source, distinct_names, listed, shown
-from fastens.datasets._reading.spelling import is_date
-
-if TYPE_CHECKING:
-    import pandas as pd
+from fastens.datasets._reading.cells import Converter
+from fastens.datasets._reading.delimited import read_sheet
+from fastens.datasets._reading.source import Column, Reading, Source
+from fastens.datasets._reading.spelling import Exact, is_date
+from fastens.datasets._reading.unpacking import damage
 
 _XY_NAMES = [("x", "y"), ("data", "target"), ("features", "labels"), ("arr_0", "arr_1")]
+_NUMERIC = {"floating", "integer", "mixed-integer-float", "decimal"}
 
 
-def read_frame(frame: pd.DataFrame, notes: list[str]) -> Source:
+def read_frame(frame: Any, reading: Reading) -> Source:
     """Take a DataFrame's columns, as one batch."""
-    limits.check_width(frame.shape[1])
-    columns = [Column(name) for name in distinct_names([str(n).strip() for n in frame], notes)]
-    batch = Batch(np.full(frame.shape, np.nan), {}, np.arange(1, len(frame) + 1))
-    for j, column in enumerate(columns):
-        series = frame.iloc[:, j].infer_objects()
-        if series.dtype.name == "category":
-            series = series.astype(object).infer_objects()
-        if series.dtype.kind == "c":
+    columns = [Column(str(name).strip(), "number") for name in frame]
+    frame = frame.set_axis(range(len(columns)), axis=1).set_axis(range(1, len(frame) + 1))
+    for j in np.flatnonzero([dtype.kind not in "iuf" for dtype in frame.dtypes]):
+        values, column = frame[j].dropna(), columns[j]
+        is_ordered = getattr(values.dtype, "ordered", False)
+        values = getattr(values.dtype, "categories", values)
+        if (kind := pd.api.types.infer_dtype(values)) == "boolean":
+            column.kind = "flag"
+        elif kind == "complex":
             raise ValueError(f"column {shown(column.name)} holds complex numbers")
-        if series.dtype.kind in "biuf":
-            column.kind = "flag" if series.dtype.kind == "b" else "number"
-            batch.numbers[:, j] = series.to_numpy(np.float64, na_value=np.nan)
-        else:
-            texts = [v.decode() if isinstance(v, bytes) else str(v) for v in series.tolist()]
-            batch.texts[j] = np.array(texts, object)
-            batch.texts[j][series.isna().to_numpy()] = None
-            some = [text for text in batch.texts[j][:100] if text]
-            column.kind = "date" if some and all(map(is_date, some)) else "text"
-    return Source(columns, iter([batch] if frame.size else []), notes, unit="row")
+        elif kind not in _NUMERIC:
+            is_dated = len(values) and all(is_date(Exact.of(value)) for value in values[:100])
+            column.kind = "date" if is_dated else "text"
+            column.levels = tuple(map(Exact.of, values)) if is_ordered else ()
+    converter = Converter(columns, reading, frozenset(), "row")
+    return Source(columns, map(converter.convert, [frame] * bool(frame.size)), reading, "row")
 
 
-def read_numpy(stream: IO[bytes], notes: list[str]) -> Source:
+def read_numpy(stream: IO[bytes], reading: Reading) -> Source:
     """Read one table, or X and y. Pickled objects are refused, as loading them runs code."""
-    import pandas as pd
-
-    with _damage("NumPy"):
+    with damage("NumPy"):
         loaded = np.load(stream, allow_pickle=False)
         arrays = {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
     named = {name.lower(): array for name, array in arrays.items()}
-    pair = next((pair for pair in _XY_NAMES if named.keys() >= set(pair)), None)
-    if pair is None and len(arrays) != 1:
+    pairs = [[named[x], named[y]] for x, y in _XY_NAMES if x in named and y in named]
+    if not pairs and len(arrays) != 1:
         raise ValueError(f"it holds {listed(list(arrays))}: save one table, or X and y")
-    table = named[pair[0]] if pair else next(iter(arrays.values()))
+    table, y = pairs[0] if pairs else list[Any]([*arrays.values(), None])
     if table.ndim != (1 if table.dtype.names else 2):
         raise ValueError(f"its array has shape {table.shape}: a table needs rows and columns")
-    limits.check_width(table.shape[-1] * (table.ndim == 2))
-    frame = pd.DataFrame(table)
-    if not table.dtype.names:
-        frame.columns = pd.Index([f"{'x' if pair else ''}{j + 1}" for j in range(frame.shape[1])])
-    if pair is None:
-        if table.dtype.kind == "U":  # NumPy makes text of numbers that stand beside text
-            return _read_cells(table.tolist(), notes)
-        return read_frame(frame, notes)
-    y = named[pair[1]]
-    if y.shape not in {(len(frame),), (len(frame), 1)}:
+    limits.check(table.shape[-1] * (table.ndim == 2), limits.MAX_COLUMNS, "columns")
+    if y is None and table.dtype.kind == "U":  # NumPy makes text of numbers that stand beside text
+        return read_sheet(table.tolist(), reading)
+    names = table.dtype.names or [f"{'x' * len(pairs[:1])}{j + 1}" for j in range(table.shape[1])]
+    frame = pd.DataFrame(table, columns=list(names))
+    if y is not None and y.shape not in {(len(frame),), (len(frame), 1)}:
         raise ValueError(f"X has shape {table.shape}, but y has shape {y.shape}")
-    source = read_frame(frame.assign(y=y.ravel()), notes)
-    source.label = "y"
+    source = read_frame(frame if y is None else frame.assign(y=y.ravel()), reading)
+    source.columns[-1].role = "feature" if y is None else "label"
     return source
 
 
-def read_parquet(stream: IO[bytes], notes: list[str]) -> Source:
+def read_parquet(stream: IO[bytes], reading: Reading) -> Source:
     """Read a Parquet file whole."""
     parquet = _extra("pyarrow.parquet", "Parquet")
-    with _damage("Parquet"):
+    with damage("Parquet"):
         file = parquet.ParquetFile(stream)
     limits.check_cells(file.metadata.num_rows * file.metadata.num_columns)
-    with _damage("Parquet"):
+    with damage("Parquet"):
         frame = file.read(use_threads=False).to_pandas(use_threads=False)
-    if any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    return read_frame(frame, notes)
+    is_indexed = any(frame.index.names)
+    return read_frame(frame.reset_index(allow_duplicates=True) if is_indexed else frame, reading)
 
 
-def read_excel(stream: IO[bytes], notes: list[str]) -> Source:
+def read_excel(stream: IO[bytes], reading: Reading) -> Source:
     """Read the visible sheet with most cells. Formulas give the values that were saved."""
-    openpyxl = _extra("openpyxl", "Excel")
-    with _damage("Excel"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles and extensions
-        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        sheets = {s.title: _sheet_cells(s) for s in book.worksheets if s.sheet_state == "visible"}
-    sizes = {title: sum(map(len, rows)) for title, rows in sheets.items() if any(rows)}
-    if not sizes:
+    openpyxl, sheets = _extra("openpyxl", "Excel"), dict[str, list[Any]]()
+    with damage("workbook"), warnings.catch_warnings(action="ignore"):  # on styles and extensions
+        for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # some programs write wrong ones
+            rows = [row * (row.count(None) < len(row)) for row in sheet.iter_rows(values_only=True)]
+            sheets |= {sheet.title: rows} if sheet.sheet_state == "visible" and any(rows) else {}
+    if not sheets:
         raise ValueError("it is empty")
-    title = max(sizes, key=sizes.__getitem__)
-    if len(sizes) > 1:
-        notes.append(f"Read sheet {shown(title)}, the largest of {listed(list(sizes))}.")
-    width = max(map(len, sheets[title]))
-    limits.check_cells(width * len(sheets[title]))
-    return _read_cells([row and row + [""] * (width - len(row)) for row in sheets[title]], notes)
-
-
-def _sheet_cells(sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # some programs write wrong ones
-    return [
-        ["" if cell is None else str(cell) for cell in row] if row.count(None) < len(row) else []
-        for row in sheet.iter_rows(values_only=True)
-    ]
-
-
-def _read_cells(rows: list[list[str]], notes: list[str]) -> Source:
-    records = Records(rows, list(range(1, len(rows) + 1)))
-    grid = Grid(records, ",", notes, "row")
-    return grid.source(iter(list(grid.convert(records))))
+    rows = sheets[title := max(sheets, key=lambda title: sum(len(row) for row in sheets[title]))]
+    if len(sheets) > 1:
+        reading.tell(f"Read sheet {shown(title)}, the largest of {listed(list(sheets))}")
+    limits.check_cells((width := max(map(len, rows))) * len(rows))
+    cells = ([c if type(c) is float else "" if c is None else str(c) for c in row] for row in rows)
+    return read_sheet([row and row + [""] * (width - len(row)) for row in cells], reading)
 
 
 def _extra(module: str, what: str) -> Any:
@@ -125,16 +98,3 @@ def _extra(module: str, what: str) -> Any:
         return importlib.import_module(module)
     except ImportError:
         raise ValueError(f"{what} files need an extra: pip install 'fastens[formats]'") from None
-
-
-@contextmanager
-def _damage(what: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except Exception as error:  # these libraries raise all sorts on a damaged file
-        cause = " ".join(str(error).split())
-        if "allow_pickle" in cause:
-            cause = "it holds Python objects, which are unsafe to load; save numbers or strings"
-        raise ValueError(f"it cannot be read as a {what} file: {cause}") from error

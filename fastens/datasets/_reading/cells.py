@@ -1,167 +1,152 @@
-"""Find the types of columns of text, and convert their cells."""
+"""Have pandas parse rows, find the columns' types, and read what is not a plain number."""
 
+import io
 import re
-from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from math import nan
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from fastens.datasets._reading.source import Batch, Cells, Column, Kind, listed, shown, tell
-from fastens.datasets._reading.spelling import (
-    FLAGS,
-    ID_NAME,
-    MISSING,
-    is_date,
-    is_gap,
-    is_number,
-    to_number,
-)
+from fastens._core.tables import factorize
+from fastens._core.wording import listed, shown
+from fastens.datasets._reading import spelling
+from fastens.datasets._reading.records import Dialect
+from fastens.datasets._reading.source import Column, Reading, see
+from fastens.datasets._reading.spelling import Exact, decimal_mark, is_gap, to_number
 
-_NEEDLESS = re.compile(r"^\+|[.,]0+$")  # in +1 and 1.0
+_QUOTED = "\x1f"  # before a marker that stood in quotes, and so is a value; `str.strip` removes it
+# Before 3.1, pandas rounds the last digit wrongly unless asked not to.
+_IS_OLD = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_PRECISION: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD else {}
 
 
 @dataclass
 class Converter:
-    """Turns the cells of delimited text or of a sheet into batches."""
+    """Makes batches. Plain numbers pass as they are, and any other distinct cell is read once."""
 
     columns: list[Column]
-    delimiter: str
-    notes: list[str]
+    reading: Reading
+    markers: frozenset[str] = spelling.MISSING  # none, if the format has types of its own
     unit: str = "line"
-    _marks: set[str] = field(default_factory=set)  # the decimal marks that columns have shown
-    _whole: set[int] = field(default_factory=set)  # the columns of numbers that have shown none
+    decimal: str = ""  # the file's mark, once it has shown one
+    gaps: set[str] = field(default_factory=set)  # the markers that it has shown
+    spelled: dict[int, str] = field(default_factory=dict)  # left as text, with their own marks
+    delimiter: str = ","
 
-    def __call__(self, cells: Cells, lines: NDArray[np.int64]) -> Batch:
+    def parse(self, text: str, lines: Any, dialect: Dialect, skipped: int = 0) -> Any:
+        """Convert a text that holds nothing but whole rows, after `skipped` cells of each."""
+        numeric, texts, q = list[int](), list[int](), dialect.quotechar
+        for j, column in enumerate(self.columns):
+            is_plain = column.kind in {"number", "empty"} and j not in self.spelled
+            if not column.is_dropped:
+                (numeric if is_plain and not column.is_label else texts).append(j + skipped)
+        # Types by column cost pandas more for each column, and converters more for each row.
+        options: dict[str, Any] = {"converters": dict.fromkeys(texts, str), "na_values": self.gaps}
+        if len(lines) > len(numeric):
+            options = {"dtype": dict.fromkeys(texts, str)}
+            options["na_values"] = dict.fromkeys(numeric if self.gaps else (), self.gaps)
+        frame = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=r"\s+" if dialect.delimiter == " " else dialect.delimiter,
+            quotechar=q,
+            decimal=self.decimal or ".",
+            header=None,
+            usecols=numeric + texts,
+            na_filter=bool(self.gaps),
+            keep_default_na=False,
+            skipinitialspace=" " in text,
+            skip_blank_lines=False,
+            low_memory=False,
+            **options | _PRECISION,
+        )
+        if q in text and self.reading.na_values is None:  # pandas forgets which cells had quotes
+            met = self.markers & {v for j in texts for v in frame[j].unique().tolist() if v}
+            pattern = f"{q}(?<!{q}{q})({'|'.join(map(re.escape, met))}){q}(?!{q})"
+            if met and (marked := re.sub(pattern, rf"{_QUOTED}\1", text)) != text:
+                return self.parse(marked, lines, dialect, skipped)
+        frame.index, frame.columns = pd.Index(lines), frame.columns - skipped
+        return self.convert(frame)
+
+    def convert(self, frame: Any) -> Any:
         """Convert some rows, first settling the type of every column that has none yet."""
-        self._settle(cells, lines)
-        batch = Batch(np.full(cells.shape, nan), {}, lines)
-        for j, column in enumerate(self.columns):
-            if column.is_text:
-                batch.texts[j] = to_texts(cells[:, j], MISSING)
-            elif column.kind != "empty":
-                batch.numbers[:, j] = to_numbers(cells[:, j], column, lines, self.unit)
-        return batch
+        for j, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True):
+            column = self.columns[j]
+            if dtype.kind not in "iuf" or column.kind not in {"number", "empty"}:
+                frame[j] = nan if column.is_dropped else self._cells(j, frame[j])
+            elif column.kind == "empty" and not (self.gaps and frame[j].isna().all()):
+                column.kind = "number"
+        numbers = {to_number(m, decimal_mark([m])) for m in self.reading.na_values or ()} - {None}
+        return frame.mask(frame.isin(numbers)) if numbers else frame
 
-    def _settle(self, cells: Cells, lines: NDArray[np.int64]) -> None:
-        marks, doubtful = self._marks, {}
-        for j, column in enumerate(self.columns):
-            # A column of whole numbers may show its decimal mark only in a later batch.
-            if column.kind != "empty" and not (j in self._whole and _has_mark(cells[:, j])):
-                continue
-            counts = Counter(map(str.strip, cells[:, j].tolist()))
-            if column.kind == "empty":
-                column.kind = _kind(counts, column.name)
-            if column.kind == "number":
-                mark, doubt = _decimal_mark(counts)
-                self._whole.discard(j)
-                if mark:
-                    column.decimal = mark
-                    marks.add(mark)
-                elif doubt:
-                    doubtful[j] = doubt
-                else:
-                    self._whole.add(j)
-                column.merged = column.merged or _merged(counts, column.decimal)
-        for j, value in doubtful.items():
-            if len(marks) != 1 and "," in value and self.delimiter not in {",", ";"}:
-                line = lines[[cell.strip() for cell in cells[:, j]].index(value)]
-                raise ValueError(
-                    f"{self.unit} {line}: the comma of {shown(value)} in column "
-                    f"{shown(self.columns[j].name)} may mark decimals or thousands: "
-                    "save the numbers with a decimal point and no separators"
-                )
-            self.columns[j].decimal = min(marks) if len(marks) == 1 else self._assume(value)
-        if "," in marks:
-            tell(self.notes, "Numbers have decimal commas.")
+    def _cells(self, j: int, cells: Any) -> Any:
+        column, (codes, values, _) = self.columns[j], factorize(cells.array, j)
+        texts = [self._text(value, column) for value in values]
+        if column.kind == "empty":
+            counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
+            column.kind = spelling.find_kind(zip(texts, counts, strict=True), column.name)
+        present = list(filter(None, texts))
+        if self.reading.na_values is None and self.markers and not column.levels:
+            self._tell_markers(column, values, texts)
+        if column.kind in {"text", "date"}:
+            places, distinct = pd.factorize(np.array([*texts, None], object))
+            return pd.Categorical.from_codes(places.take(codes), pd.Index(distinct, dtype=object))
+        mark = self._mark(j, present) if column.kind == "number" else None
+        numbers = [nan if text is None else spelling.read_cell(text, mark) for text in texts]
+        if bad := [text for text, n in zip(texts, numbers, strict=True) if text and n is None]:
+            line = cells.index[(codes == numbers.index(None)).argmax()]
+            raise ValueError(f"{self.unit} {line}: {_fault(column, bad, mark)}")
+        if column.is_label and (merged := spelling.merged(present, mark)):
+            self.reading.tell(f"The same number is one class: {listed(merged)}", "categorical")
+        return np.array([*numbers, nan])[codes]
 
-    def _assume(self, value: str) -> str:
-        """Choose the decimal mark of a value such as 1,234, when no other number settles it."""
-        mark = "," if "," in value and self.delimiter == ";" else "."
-        if "," in value or self.delimiter == ";":
-            example = "1,234" if "," in value else "1.234"
-            number = to_number(example, mark)
-            tell(
-                self.notes, f"Numbers such as {example} are ambiguous, and were read as {number:g}."
-            )
+    def _text(self, value: Any, column: Column) -> str | None:
+        """Return a cell without its padding, or None if it marks a missing value."""
+        text, is_quoted = value if isinstance(value, str) else Exact.of(value), False
+        if self.markers and type(text) is str:
+            is_quoted, text = _QUOTED in text, text.strip()
+            if len(text) > 2 and text[0] == text[-1] == "'" and not column.levels:
+                is_quoted, text = True, text[1:-1]
+        if text not in (self.reading.na_values or (() if is_quoted else self.markers)):
+            return text
+        self.gaps.add(text)
+        return None
+
+    def _tell_markers(self, column: Column, values: list[Any], texts: list[str | None]) -> None:
+        """Say which words were taken for missing or not, where they might be categories."""
+        name, is_text = shown(column.name), column.kind == "text"
+        for value, text in zip(values, texts, strict=True) if is_text or column.is_label else ():
+            if is_text and text in self.markers:
+                self.reading.tell(f"Took {shown(text)} in quotes in {name} as it is", "na_values")
+            elif (text is None or (not is_text and is_gap(text))) and str(value).strip(" \t?"):
+                options = ["na_values"] if is_text else ["na_values", "categorical"]
+                self.reading.tell(f"Took {shown(value)} in {name} for missing", *options)
+
+    def _mark(self, j: int, texts: list[str]) -> str:
+        """Return a column's decimal mark: its own, the file's, or the likelier; or "" for none."""
+        texts = [text for text in texts if type(text) is not Exact]
+        mark = self.spelled.pop(j, "") or decimal_mark(texts)
+        self.decimal = self.decimal or mark
+        if "," in {mark, self.decimal}:
+            self.reading.tell("Numbers have decimal commas")
+        doubts = (text for text in texts if to_number(text, ".") != to_number(text, ","))
+        if (doubt := "" if self.decimal else next(doubts, "")) or mark not in {"", self.decimal}:
+            self.spelled[j] = mark
+        if not doubt or ("," not in doubt and self.delimiter != ";"):
+            return mark or self.decimal or "."
+        if mark := {",": ".", ";": "," if "," in doubt else "."}.get(self.delimiter, ""):
+            example = "1,234" if "," in doubt else "1.234"
+            read = f"were read as {to_number(example, mark):g}"
+            self.reading.tell(f"Numbers such as {example} are ambiguous, and {read}")
         return mark
 
 
-def _kind(counts: Counter[str], name: str) -> Kind:
-    values = [value for value in counts if not is_gap(value)]
-    if not values:
-        return "empty" if counts.keys() <= MISSING else "text"
-    if all(value.lower() in FLAGS for value in values):
-        return "flag"
-    words = {value for value in values if not is_number(value)}
-    numbers = [value for value in values if value not in words]
-    n_words, n_numbers = (sum(counts[value] for value in group) for group in (words, numbers))
-    # A few words among measurements are mistakes, to be reported; "2, 4, more" are categories.
-    is_measured = len(numbers) > 10 or any("." in value or "," in value for value in numbers)
-    is_stray = n_words <= max(2 if is_measured else 1, is_measured * n_numbers / 10)
-    may_mix = ID_NAME.fullmatch(name) or name.lower().removesuffix("s") in {"comment", "note"}
-    if not words or (is_stray and n_numbers > 2 * n_words and not may_mix):
-        return "number"
-    return "date" if sum(map(is_date, values[:100])) > 0.8 * len(values[:100]) else "text"
-
-
-def _has_mark(cells: Cells) -> bool:
-    text = "".join(cells.tolist())
-    return "." in text or "," in text
-
-
-def _merged(counts: Counter[str], decimal: str) -> tuple[str, ...]:
-    """Among few values, find two spellings of one number that may be codes: 01 and 1, not 1.0."""
-    seen: dict[float, str] = {}
-    for value in counts if len(counts) <= 1000 else ():
-        if (number := to_number(value, decimal)) is not None:
-            other = seen.setdefault(number, value)
-            if other != value and _NEEDLESS.sub("", other) != _NEEDLESS.sub("", value):
-                return other, value
-    return ()
-
-
-def _decimal_mark(counts: Counter[str]) -> tuple[str, str]:
-    """Return the mark that most values need, if any does, and a value that could have either."""
-    votes, doubt = Counter[str](), ""
-    for value in [value for value in counts if "." in value or "," in value][:1000]:
-        point, comma = to_number(value, "."), to_number(value, ",")
-        if (point is None) != (comma is None):
-            votes["," if point is None else "."] += 1
-        elif point != comma:
-            doubt = doubt or value
-    return max(votes, key=votes.__getitem__, default=""), doubt
-
-
-def to_texts(cells: Cells, missing: frozenset[str]) -> Cells:
-    """Strip the cells of a column, and put None for the missing."""
-    stripped = map(str.strip, cells.tolist())
-    return np.array([None if text in missing else text for text in stripped], object)
-
-
-def to_numbers(
-    cells: Cells, column: Column, lines: NDArray[np.int64], unit: str = "line"
-) -> NDArray[np.float64]:
-    """Convert a column of numbers or of truth values, or say which cell is neither."""
-    texts = cells.tolist()
-    if column.kind == "number" and column.decimal == "." and "_" not in "".join(texts):
-        with suppress(ValueError):  # Python's float would take 1_2 for 12
-            return cells.astype(np.float64)
-    numbers = {text: _read(text.strip(), column) for text in dict.fromkeys(texts)}
-    if bad := [text for text, number in numbers.items() if number is None]:
-        expected = "true or false" if column.kind == "flag" else "numbers"
-        if is_number(bad[0].strip()) and column.kind == "number":
-            expected += f" with the decimal mark {column.decimal!r}"
-        raise ValueError(
-            f"{unit} {lines[texts.index(bad[0])]}: column {shown(column.name)} holds {expected}, "
-            f"but also {listed(bad, 3)}: correct that, or leave the cell empty"
-        )
-    return np.fromiter(map(numbers.__getitem__, texts), np.float64, len(texts))
-
-
-def _read(text: str, column: Column) -> float | None:
-    if is_gap(text):
-        return nan
-    return FLAGS.get(text.lower()) if column.kind == "flag" else to_number(text, column.decimal)
+def _fault(column: Column, bad: list[str], mark: str | None) -> str:
+    name, first = f"column {shown(column.name)}", shown(bad[0])
+    if mark == "" and spelling.is_number(bad[0]):
+        return f"the comma of {first} in {name} may mark decimals or thousands: write it plainly"
+    held = "true or false" if mark is None else "numbers"
+    held += f" with the decimal mark {mark!r}" * bool(mark and spelling.is_number(bad[0]))
+    advice = f"correct that, or {see('na_values', 'categorical', 'drop')}"
+    return f"{name} holds {held}, but also {listed(bad, 3)}: {advice}"

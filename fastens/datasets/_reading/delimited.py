@@ -1,126 +1,142 @@
-"""Read delimited text, and the cells of a sheet, as a table."""
+"""Read delimited text, and the cells of a sheet: tell their rows from all else."""
 
-import csv
-import io
-from collections.abc import Iterator
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, filterfalse, islice
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
+from fastens._core.wording import counted, shown
 from fastens.datasets._reading.cells import Converter
-from fastens.datasets._reading.layout import find_layout, is_comment
+from fastens.datasets._reading.layout import Row, TextFormat
 from fastens.datasets._reading.lines import Block
-from fastens.datasets._reading.preambles import is_size_line, orange_roles
-from fastens.datasets._reading.records import Records, find_delimiter, split_records
-from fastens.datasets._reading.source import Batch, Column, Source, counted, shown, tell
+from fastens.datasets._reading.records import Dialect, Record, find_dialect, split_records
+from fastens.datasets._reading.source import Reading, Source
+from fastens.datasets._reading.spelling import decimal_mark, is_figure, is_gap, is_number
+
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 1100, 150_000
+_SUMMARY = re.compile(r"\W*((grand |sub)?totals?|sum|mean|average|avg|accuracy)\b:?", re.I)
 
 
-def read_delimited(head: Block, later: Iterator[Block], notes: list[str]) -> Source:
+def read_delimited(head: Block, later: Iterator[Block], reading: Reading) -> Source:
     """Read CSV, or text split by tabs, semicolons, bars or spaces."""
-    delimiter = find_delimiter(head.lines)
-    records = split_records(head, later, delimiter)
-    grid = Grid(records, delimiter, notes)
+    lines = head.lines(_SAMPLE_LINES)
+    del lines[5 + sum(size < _SAMPLE_CHARACTERS for size in accumulate(map(len, lines))) :]
+    dialect = find_dialect(lines, reading.delimiter)
+    if dialect.delimiter not in {",", reading.delimiter}:
+        reading.tell(f"Cells are split at {dialect.delimiter!r}", "delimiter")
+    if dialect.delimiter != ";" and sum(line.endswith(";") for line in lines) > len(lines) / 2:
+        reading.tell("Left out the semicolons at the ends of lines")
+        later = (Block(own, re.sub(";+\n", "\n", text)) for own, text in chain([head], later))
+        head = next(later)
+    sample = list(islice(split_records(head, iter(()), dialect), len(lines)))
+    grid = _Grid(sample, len(head.numbers), reading, "line")
+    grid.prepare(dialect.delimiter)
 
-    def batches() -> Iterator[Batch]:
-        for block in later:
-            if batch := grid.plain_numbers(block):
-                yield batch
-            else:
-                yield from grid.convert(split_records(block, later, delimiter))
+    def batches() -> Iterator[pd.DataFrame]:
+        for block in chain([head.since(grid.first_line)], later):
+            if grid.is_plain(block.text, dialect):
+                yield grid.converter.parse(block.text, block.numbers, dialect, grid.skipped)
+            elif rows := grid.rows(split_records(block, later, dialect)):
+                text, numbers = "\n".join([row.text for row in rows]), [row.line for row in rows]
+                yield grid.converter.parse(text, numbers, dialect, grid.skipped)
 
-    return grid.source(chain(list(grid.convert(records)), batches()))
+    return Source(grid.columns, batches(), reading)
 
 
-class Grid:
-    """Checks records against the layout of the first ones, and converts them."""
+def read_sheet(rows: list[list[Any]], reading: Reading) -> Source:
+    """Read rows of text and floats. The floats are never read as text."""
+    texts = (list(map(str.strip, map(str, row))) for row in rows)
+    records = [Record(i, cells, ",".join(cells)) for i, cells in enumerate(texts, 1)]
+    grid = _Grid(records[:_SAMPLE_LINES], len(rows), reading, "row")
 
-    def __init__(self, head: Records, delimiter: str, notes: list[str], unit: str = "line") -> None:
-        self.delimiter, self.notes, self.unit = delimiter, notes, unit
-        self._comments: tuple[int, int, int] | None = None  # their count, first line and note
-        roles = orange_roles(head)
-        if is_size_line(head):
-            notes.append(f"Skipped {unit} {head.lines[0]}, which gives the table's size.")
-            head = Records(head.rows[1:], head.lines[1:])
-        elif roles:
-            notes.append("The two rows below the header are Orange's types and roles.")
-            head = Records(head.rows[:1] + head.rows[3:], head.lines[:1] + head.lines[3:])
-        self.layout = find_layout(head, notes, unit)
-        self.columns = [Column(name) for name in self.layout.names]
-        self.label = None
-        if roles:
-            self.layout.first_line = head.lines[1]  # past the types and roles
-            for j, column in enumerate(self.columns, self.layout.skipped):
-                column.is_input = j not in roles.unused
-                if j == roles.label:
-                    self.label = column.name
-        self.converter = Converter(self.columns, delimiter, notes, unit)
+    def batches() -> Iterator[pd.DataFrame]:
+        if lines := [record.line for record in grid.rows(records[grid.first_line - 1 :])]:
+            cells = [rows[line - 1][grid.skipped : grid.width] for line in lines]
+            yield grid.converter.convert(pd.DataFrame(cells, lines, dtype=object))
 
-    def source(self, batches: Iterator[Batch]) -> Source:
-        """Return the table that these batches make."""
-        is_named = self.layout.header is not None
-        return Source(self.columns, batches, self.notes, self.label, self.unit, is_named)
+    return Source(grid.columns, batches(), reading, "row")
 
-    def convert(self, records: Records) -> Iterator[Batch]:
-        """Yield the rows of data among the records, if there are any, as one batch."""
-        rows, lines, width = [], [], self.layout.width
-        for row, line in zip(*records, strict=True):
-            if line >= self.layout.first_line and self._is_data(row, line):
-                rows.append(row[self.layout.skipped : width])
-                lines.append(line)
-        if rows:
-            yield self.converter(np.array(rows, object), np.array(lines))
 
-    def _is_data(self, row: list[str], line: int) -> bool:
-        width, header = self.layout.width, self.layout.header
-        if not any(map(str.strip, row)):
-            return False
-        if is_comment(row, max(width, len(row)) if len(row) >= width > 1 else width):
-            self._count_comment(line)
-            return False
-        if len(row) < width or (len(row) > width and "".join(row[width:]).strip()):
-            raise ValueError(
-                f"{self.unit} {line} has {counted(len(row), 'cell')} where the table has "
-                f"{counted(width, 'column')}: {shown(self.delimiter.join(row))}"
+def _says_nothing(cell: str) -> bool:
+    return cell.startswith(("#", "%")) or is_gap(cell)
+
+
+class _Grid(TextFormat):
+    def __init__(self, sample: list[Record], n_lines: int, reading: Reading, unit: str) -> None:
+        super().__init__(sample, n_lines, reading, unit)
+        self.reading, self.unit, self.comment = reading, unit, ""
+        self.converter = Converter(self.columns, reading, unit=unit)
+        whole = [row[self.skipped : self.width] for row in self.body if len(row) >= self.width]
+        self.sample = list(zip(*whole, strict=True))
+        firsts = (next(filterfalse(_says_nothing, cells), "") for cells in self.sample)
+        self.numeric = {j for j, cell in enumerate(firsts) if is_number(cell)}
+
+    def prepare(self, delimiter: str) -> None:
+        """Tell the converter what pandas must know before it parses the first rows."""
+        own, numeric = self.converter, [self.sample[j][:30] for j in sorted(self.numeric)[:50]]
+        figures = (cells for cells in numeric if all(is_number(c) or is_gap(c) for c in cells))
+        own.delimiter, own.decimal = delimiter, decimal_mark(chain(*zip(*figures, strict=True)))
+        if own.decimal == ",":
+            self.reading.tell("Numbers have decimal commas")
+        is_doubtful = delimiter == ";" and not own.decimal  # so 1.234 may be a thousand and more
+        own.spelled = {j: "" for j in range(self.width) if is_doubtful or j not in self.numeric}
+        own.gaps = set(chain(*self.body)) & (self.reading.na_values or own.markers)
+
+    def is_plain(self, text: str, dialect: Dialect) -> bool:
+        """Whether every line is a row of data, so that none needs a closer look."""
+        mark = dialect.delimiter
+        if self.n_cells > self.width:
+            text = text.replace(mark * (self.n_cells - self.width) + "\n", "\n")
+        others = [mark * (self.width - 1), self.header.text.rstrip(mark) if self.header else ""]
+        return not (
+            mark == " "
+            or any(text.startswith(f"{line}\n") or f"\n{line}\n" in text for line in others)
+            or any(map(_SUMMARY.match, text[-_SAMPLE_CHARACTERS:].rsplit("\n", 4)[1:]))
+            or dialect.odd_lines(text, self.width, "#%").size
+        )
+
+    def rows(self, records: Iterable[Record]) -> list[Record]:
+        """Return those records that are data, and refuse any that is too short or too long."""
+        rows = []
+        for record in records:
+            if self.header and record.cells == self.header.cells:
+                self.reading.tell("Skipped repeats of the header")
+            elif record.text.lstrip().startswith(("#", "%")) and self._is_comment(record.cells):
+                self.comment = self.comment or f"{self.unit} {record.line}"
+                self.reading.tell(f"Skipped comments, which start with # or %, from {self.comment}")
+            elif any(record.cells):
+                rows.append(record)
+        while len(rows) > 2 and self._is_summary(rows):
+            line, _, text = rows.pop()
+            self.reading.tell(
+                f"Skipped {self.unit} {line}, a summary: {shown(text)}", "categorical"
             )
-        if header and row[0].strip() == header[0] and list(map(str.strip, row)) == header:
-            tell(self.notes, "Skipped repeats of the header.")
+        for line, cells, text in rows:
+            if len(cells) < self.width or any(cells[self.width :]):
+                sizes = f"{counted(len(cells), 'cell')} where the table has {self.width:,}"
+                raise ValueError(f"{self.unit} {line} has {sizes}: {shown(text)}")
+        return rows
+
+    def _holds_numbers(self, j: int) -> bool:
+        j -= self.skipped
+        return j in self.numeric and not self.columns[j].is_categorical
+
+    def _is_comment(self, row: Row) -> bool:
+        """Whether a row that starts with # or % cannot be data, or is a row commented out."""
+        if len(row) < self.width or any(row[self.width :]) or row[0][1:2] != " ":
+            return len(row) < self.width or any(row[self.width :])
+        rest = [c for j, c in enumerate(row) if j and self._holds_numbers(j) and not is_gap(c)]
+        if self._holds_numbers(0) and (not rest or is_figure(row[0][2:])):
+            return True
+        return not any(map(is_number, rest)) if rest else not any(row[1:])
+
+    def _is_summary(self, rows: list[Record]) -> bool:
+        """Whether the last row is a sheet's totals, and not one of a category such as "average"."""
+        j, word = next((j, cell) for j, cell in enumerate(rows[-1].cells) if cell)
+        if not _SUMMARY.fullmatch(word) or any(word in row.cells for row in rows[:-1]):
             return False
-        return True
-
-    def _count_comment(self, line: int) -> None:
-        count, first, place = self._comments or (0, line, len(self.notes))
-        self._comments = count + 1, first, place
-        what = f"{counted(count + 1, 'comment')} among the rows, from {self.unit} {first}"
-        self.notes[place : place + 1] = [f"Skipped {what}: a comment starts with # or %."]
-
-    def plain_numbers(self, block: Block) -> Batch | None:
-        """Convert a block with pandas' faster parser, if it holds nothing but numbers."""
-        start, lines = block
-        if any(column.kind != "number" or column.decimal != "." for column in self.columns):
-            return None
-        if self.delimiter.join(self.layout.header or []) in lines:
-            return None
-
-        import pandas as pd
-
-        # Before 3.1, pandas rounds the last digit wrongly unless asked not to.
-        is_old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-        exact: dict[str, Any] = {"float_precision": "round_trip"} if is_old else {}
-        try:
-            frame = pd.read_csv(
-                io.StringIO("\n".join(lines)),
-                sep=r"\s+" if self.delimiter == " " else self.delimiter,
-                header=None,
-                na_filter=False,  # so that a short row makes text, and takes the careful path
-                quoting=csv.QUOTE_NONE,
-                low_memory=False,
-                **exact,
-            )
-        except (ValueError, OverflowError):
-            return None
-        is_numeric = all(dtype.kind in "if" for dtype in frame.dtypes)
-        if not is_numeric or frame.shape != (len(lines), self.layout.width):
-            return None
-        numbers = np.array(frame.iloc[:, self.layout.skipped :], np.float64, order="C")
-        return Batch(numbers, {}, np.arange(start, start + len(lines)))
+        is_sparse = self.width - sum(map(bool, rows[-1].cells)) > 1
+        is_stray = j < self.skipped or self._holds_numbers(j) or "total" in word.lower()
+        return (is_sparse or is_stray) and not self.columns[0].is_categorical

@@ -1,4 +1,4 @@
-"""Turn batches of a table into X and y."""
+"""Turn the batches of a table into X and y, or join them into one frame."""
 
 import re
 from collections import Counter
@@ -7,122 +7,141 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
+from fastens._core.wording import counted, listed, natural_key, shown
 from fastens.datasets._reading import limits, roles
-from fastens.datasets._reading.source import Batch, Cells, Source, counted, listed, shown
-from fastens.datasets._reading.table import narrowest
+from fastens.datasets._reading.source import Column, Source, see
 from fastens.datasets._sample import Chunk
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 class Encoder:
     """Iterates once over a source as pairs (X, y), and keeps count of what it met."""
 
-    def __init__(self, source: Source, label: str | int | None) -> None:
-        head = next(source.batches, None)
-        if head is None:
-            raise ValueError("it has a header but no rows")
-        self._source, self._batches = source, chain([head], source.batches)
-        self._label = roles.choose_label(source, label)
-        roles.check_label(source, head, self._label)
-        if label is None:
-            roles.doubt_label(source, head, self._label)
-        labels = roles.values_of(head, self._label)
-        self._has_fractions = roles.has_fractions(source.columns[self._label], labels)
-        self._features = roles.choose_features(source, head, self._label)
-        self._codes: dict[int, dict[str, int]] = {}
+    def __init__(self, source: Source, label: str | int | None, is_held: bool) -> None:
+        self._source, self._label = source, roles.choose_label(source, label)
+        (column := source.columns[self._label]).is_label = True
+        head = next(batches := _batches(source, is_held))
+        self._batches = chain([head], batches)
+        roles.check_label(source, head, self._label, label is None)
+        self._has_fractions = roles.has_fractions(column, head[self._label])
+        self._features = roles.choose_features(source, head)
+        self._codes: dict[str, dict[str, int]] = {}
         self._n_missing = np.zeros(len(self._features), np.int64)
-        self._n_unlabeled = self._first_unlabeled = 0
-        self.label = source.columns[self._label].name
+        self._n_unlabeled, self._first_unlabeled = 0, ""
+        self.label, self.classes = column.name, Counter[Any]()
         self.feature_names = tuple(source.columns[j].name for j in self._features)
-        self.classes = Counter[Any]()
 
     @property
     def categories(self) -> dict[str, tuple[str, ...]]:
         """The categories met so far in each feature of text, in the order of their codes."""
-        return {self._source.columns[j].name: tuple(codes) for j, codes in self._codes.items()}
+        return {name: tuple(codes) for name, codes in self._codes.items()}
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was skipped, assumed, encoded or left out so far."""
-        notes = list(self._source.notes)
+        notes = list(self._source.reading.notes)
         if self._n_unlabeled:
-            where = f"{self._source.unit} {self._first_unlabeled}"
-            notes.append(
-                f"Left out {counted(self._n_unlabeled, 'row')} with no label, from {where}."
-            )
+            rows = counted(self._n_unlabeled, "row")
+            notes.append(f"Left out {rows} with no label, from {self._first_unlabeled}.")
         if self._codes:
-            notes.append(f"Categories are coded 0, 1, ... in {listed(list(self.categories))}.")
+            notes.append(f"Read as categories: {listed(list(self._codes))}.")
         if total := int(self._n_missing.sum()):
             names = [self.feature_names[k] for k in np.flatnonzero(self._n_missing)]
             notes.append(f"{counted(total, 'missing value')} in {listed(names)}.")
-        folded = Counter(str(name).casefold() for name in self.classes)
-        if alike := [name for name in self.classes if folded[str(name).casefold()] > 1]:
-            notes.append(f"Classes that differ only in case were kept apart: {listed(alike)}.")
-        if merged := self._source.columns[self._label].merged:
-            notes.append(f"Labels that are the same number are one class: {listed(merged)}.")
+        for name, values in [(self.label, self.classes), *self._codes.items()]:
+            folded = Counter(str(value).casefold() for value in values)
+            if alike := [value for value in values if folded[str(value).casefold()] > 1]:
+                notes.append(f"Values of {shown(name)} differ only in case: {listed(alike)}.")
         return tuple(notes)
 
     def __iter__(self) -> Iterator[Chunk]:
-        for batch in self._batches:
-            batch = self._labeled(batch)
-            if len(batch.lines):
-                yield self._matrix(batch), self._labels(batch)
+        unit = self._source.unit
+        for frame in self._batches:
+            if (missing := frame[self._label].isna()).any():
+                self._first_unlabeled = self._first_unlabeled or f"{unit} {missing.idxmax()}"
+                self._n_unlabeled, frame = self._n_unlabeled + int(missing.sum()), frame[~missing]
+            if len(frame):
+                yield self._matrix(frame), self._labels(frame[self._label])
         if not self.classes:
             raise ValueError(f"the label {shown(self.label)} is missing in every row")
 
-    def _labeled(self, batch: Batch) -> Batch:
-        labels = batch.column(self._label)
-        missing = np.equal(labels, np.array(None)) if labels.dtype == object else np.isnan(labels)
-        if not missing.any():
-            return batch
-        self._first_unlabeled = self._first_unlabeled or int(batch.lines[missing.argmax()])
-        self._n_unlabeled += int(missing.sum())
-        return batch.take(~missing)
-
-    def _matrix(self, batch: Batch) -> NDArray[np.float64]:
-        for j in self._features:
-            if j in batch.texts:
-                batch.numbers[:, j] = self._code(j, batch.texts[j])
-        if (infinite := np.isinf(batch.numbers)).any():
-            for i, j in np.argwhere(infinite):
-                if j == self._label or j in self._features:
-                    raise ValueError(
-                        f"{self._source.unit} {batch.lines[i]}: column "
-                        f"{shown(self._source.columns[j].name)} holds infinity"
-                    )
-        X = np.ascontiguousarray(batch.numbers.take(self._features, axis=1))
-        self._n_missing += np.isnan(X).sum(axis=0)
+    def _matrix(self, frame: Any) -> Any:
+        frame, columns = frame.copy(deep=False), self._source.columns
+        for j in frame:
+            if j == self._label or columns[j].is_dropped:
+                frame[j] = 0.0  # to delete a column is slow in a wide frame
+            elif columns[j].kind == "text":
+                frame[j] = self._code(columns[j], frame[j])
+        X = frame.to_numpy(np.float64, na_value=np.nan)
+        X = np.array(X[:, frame.columns.get_indexer(self._features)], order="C")
+        if not np.isfinite(X).all():
+            self._refuse_infinity(X, frame.index, self.feature_names)
+            self._n_missing += np.isnan(X).sum(axis=0)
         return X
 
-    def _code(self, j: int, cells: Cells) -> NDArray[np.float64]:
-        """Code declared categories in their order, the first batch's sorted, and later as met."""
-        column, texts = self._source.columns[j], cells.tolist()
-        met = [text for text in dict.fromkeys(texts) if text is not None]
-        if j not in self._codes:
-            self._codes[j], met = {}, list(column.levels) or sorted(met)
-        codes = self._codes[j]
-        for text in met:
-            codes.setdefault(text, len(codes))
-        if len(codes) > limits.MAX_CATEGORIES:
-            raise ValueError(
-                f"column {shown(column.name)} has more than the limit of "
-                f"{limits.MAX_CATEGORIES:,} categories: it looks like an ID"
-            )
-        return np.array(list(map(codes.get, texts)), np.float64)  # None becomes NaN
+    def _refuse_infinity(self, X: Any, lines: Any, names: tuple[str, ...]) -> None:
+        for i, j in np.argwhere(np.isinf(X))[:1]:
+            fault = f"column {shown(names[j])} holds infinity; {see('na_values')}"
+            raise ValueError(f"{self._source.unit} {lines[i]}: {fault}")
 
-    def _labels(self, batch: Batch) -> NDArray[Any]:
-        column, values = self._source.columns[self._label], batch.column(self._label)
-        if column.levels and all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", v) for v in column.levels):
-            y = values.astype(np.int64)  # {0, 1} in ARFF, as in the same table's CSV
-        elif column.is_text or self._has_fractions:  # estimators take fractions for a measurement
-            y = values.astype(str)
+    def _code(self, column: Column, cells: Any) -> Any:
+        """Code declared categories in their order, the first batch's sorted, and later as met."""
+        values, positions = cells.cat.categories.tolist(), cells.cat.codes.to_numpy()
+        is_known = self._codes.get(column.name, {}).keys() >= set(values)
+        met = [] if is_known else [values[i] for i in pd.unique(positions) if i >= 0]
+        if column.name not in self._codes:
+            order = natural_key if column.is_categorical else None
+            met = list(column.levels) or sorted(met, key=order)
+        codes = self._codes.setdefault(column.name, {})
+        for text in met:
+            codes.setdefault(str(text), len(codes))
+        what = f"categories in {shown(column.name)}"
+        limits.check(len(codes), limits.MAX_CATEGORIES, what, f"it looks like an ID; {see('drop')}")
+        return np.array([*map(codes.get, values), None], np.float64).take(positions)
+
+    def _labels(self, cells: Any) -> Any:
+        column, (positions, values) = self._source.columns[self._label], pd.factorize(cells)
+        if column.kind in {"text", "date"}:  # {0, 1} in ARFF are numbers, as in the table's CSV
+            levels = () if column.is_categorical else column.levels
+            is_whole = levels and all(map(_INTEGER.fullmatch, levels))
+            classes = np.array(list(values), np.int64 if is_whole else str)
         else:
-            y = narrowest(values.copy(), column)
-        self.classes.update(y.tolist())
-        if len(self.classes) > limits.MAX_CLASSES:
-            raise ValueError(
-                f"the label {shown(self.label)} has more than the limit of "
-                f"{limits.MAX_CLASSES:,} classes: it looks like an ID or a measurement"
-            )
-        return y
+            classes = values.to_numpy(np.float64)
+            self._refuse_infinity(classes[positions, None], cells.index, (column.name,))
+            # Estimators take fractions for a measurement.
+            classes = classes.astype(str) if self._has_fractions else _narrowest(classes, column)
+        for name, count in zip(classes.tolist(), np.bincount(positions).tolist(), strict=True):
+            self.classes[name] += count
+        limits.check(len(self.classes), limits.MAX_CLASSES, f"classes in {shown(self.label)}")
+        return classes.take(positions)
+
+
+def join(source: Source) -> pd.DataFrame:
+    """Read a table whole, with named columns. Nothing is encoded, and only `drop` left out."""
+    batches, table = list(_batches(source, True)), {}
+    for j, column in enumerate(source.columns):
+        if not column.is_dropped:
+            dtype, blank = (object, None) if column.kind in {"text", "date"} else (float, np.nan)
+            parts = [batch[j].astype(dtype).to_numpy(dtype, na_value=blank) for batch in batches]
+            table[column.name] = _narrowest(np.concatenate(parts), column)
+    return pd.DataFrame(table)
+
+
+def _batches(source: Source, is_held: bool) -> Iterator[Any]:
+    n_cells = 0
+    limits.check_cells(is_held * source.n_rows * len(source.columns))
+    for batch in source.batches:
+        limits.check_cells(is_held * (n_cells := n_cells + batch.size))
+        yield batch
+    if not n_cells:
+        raise ValueError("it has a header but no rows")
+
+
+def _narrowest(values: Any, column: Column) -> Any:
+    """Return numbers as booleans or integers if that is what they all are."""
+    if values.dtype == object or not np.all((values == np.round(values)) & (abs(values) <= 2**53)):
+        return values
+    return values.astype(bool if column.kind == "flag" else np.int64)

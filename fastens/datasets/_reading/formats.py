@@ -1,76 +1,63 @@
-"""Recognize a file by its content, and hand it to its parser."""
+"""Open a file, recognize it by its content, and hand it to its parser."""
 
 import io
-import lzma
 import os
 import sys
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from fastens.datasets._reading import arff, binary, libsvm
 from fastens.datasets._reading.delimited import read_delimited
+from fastens.datasets._reading.encoder import join
 from fastens.datasets._reading.lines import Block, read_blocks
-from fastens.datasets._reading.source import Source
+from fastens.datasets._reading.source import File, Reading, Source, file_name
 from fastens.datasets._reading.unpacking import unpack
 
-File = str | os.PathLike[str] | IO[bytes]
-
-_BINARY = {
-    "npy": binary.read_numpy,
-    "npz": binary.read_numpy,
-    "parquet": binary.read_parquet,
-    "excel": binary.read_excel,
+_BINARY = {"NumPy": binary.read_numpy, "Parquet": binary.read_parquet, "Excel": binary.read_excel}
+_OTHER_TEXT = {
+    "a web page or XML": ("<!doctype", "<html", "<?xml"),
+    "JSON": ('{"', "[{", "[[", "{ ", "[ ", "{\n", "[\n"),
+    "a Git LFS pointer": ("version https://git-lfs",),
 }
-_FIRST_LINES = 20  # however long they are
-_DAMAGED = (EOFError, OSError, NotImplementedError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
-def file_name(file: File) -> str:
-    """Return what to call a file in messages."""
-    if isinstance(file, str | os.PathLike):
-        return "standard input" if file == "-" else os.fspath(file)
-    return str(getattr(file, "name", "the stream"))
+class Table(NamedTuple):
+    """A file's typed and named columns, the notes on them, and all its names, dropped or not."""
+
+    frame: Any
+    notes: list[str]
+    names: list[str]
 
 
 @contextmanager
-def open_source(file: File) -> Iterator[Source]:
-    """Open a path, an open file or ``"-"``. Any error within is given the file's name."""
+def open_source(file: File | Any, reading: Reading, name: str = "") -> Iterator[Source]:
+    """Open a path, an open file, ``"-"`` or a DataFrame. Any error within is given its name."""
     with ExitStack() as stack:
-        stream, path = _open(file, stack)
-        with naming(file_name(file)):
-            yield _parse(stream, path, stack)
+        stream, path = (None, None) if name else _open(file, reading, stack)
+        try:
+            yield _parse(stream, path, reading) if stream else binary.read_frame(file, reading)
+        except ValueError as error:
+            raise ValueError(f"{name or file_name(file)}: {error}") from None
 
 
-@contextmanager
-def open_frame(frame: Any, name: str) -> Iterator[Source]:
-    """Treat a DataFrame as `open_source` does a file."""
-    with naming(name):
-        yield binary.read_frame(frame, [])
+def read_table(file: File, reading: Reading | None = None) -> Table:
+    """Read a file whole. Nothing is encoded, and only an index and `drop` are left out."""
+    with open_source(file, reading or Reading()) as source:
+        return Table(join(source), source.reading.notes, list(source.names))
 
 
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Put a file's name before the message of any error."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
-    except _DAMAGED as error:
-        raise ValueError(f"{name}: it is damaged or cut short ({error})") from error
-
-
-def _open(file: File, stack: ExitStack) -> tuple[IO[bytes], Path | None]:
+def _open(file: File, reading: Reading, stack: ExitStack) -> tuple[IO[bytes], Path | None]:
     """Return the bytes, and their path if they can be read twice."""
     if file == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise ValueError("'-' reads standard input, but nothing is piped to it")
         return sys.stdin.buffer, None
     if isinstance(file, io.StringIO):
+        reading.encoding = "utf-8"
         return io.BytesIO(file.read().encode()), None
     if not isinstance(file, str | os.PathLike):
         return getattr(file, "buffer", file), None
@@ -82,40 +69,24 @@ def _open(file: File, stack: ExitStack) -> tuple[IO[bytes], Path | None]:
     return stack.enter_context(path.open("rb")), path if path.is_file() else None
 
 
-def _parse(stream: IO[bytes], path: Path | None, stack: ExitStack) -> Source:
-    notes: list[str] = []
-    kind, stream = unpack(stream, stack, notes, is_own=path is not None)
+def _parse(stream: IO[bytes], path: Path | None, reading: Reading) -> Source:
+    kind, stream = unpack(stream, reading, path is not None)
     if kind in _BINARY:
-        return _BINARY[kind](stream, notes)
-    blocks = stack.enter_context(closing(read_blocks(stream, notes)))
-    head = next((block for block in blocks if any(map(str.strip, block.lines))), None)
-    if head is None:
+        return _BINARY[kind](stream, reading)
+    blocks = read_blocks(stream, reading)
+    if (head := next((block for block in blocks if not block.text.isspace()), None)) is None:
         raise ValueError("it is empty")
-    while len(head.lines) < _FIRST_LINES and (more := next(blocks, None)):
-        head.lines.extend(more.lines)
-    if arff.is_arff(head.lines):
-        return arff.read_arff(chain([head], blocks), notes)
-    if libsvm.is_libsvm(head.lines):
-        indices = libsvm.find_indices([head] if path is None else _again(path))
-        return libsvm.read_libsvm(chain([head], blocks), indices, notes)
-    _refuse_other_text(head)
-    return read_delimited(head, blocks, notes)
-
-
-def _again(path: Path) -> Iterator[Block]:
-    with ExitStack() as stack:
-        yield from read_blocks(
-            unpack(stack.enter_context(path.open("rb")), stack, [], is_own=True)[1], []
-        )
-
-
-def _refuse_other_text(head: Block) -> None:
-    start = "".join(head.lines[:20]).lstrip()[:100].lower()
-    others = {
-        "a web page or XML": ("<!doctype", "<html", "<?xml"),
-        "JSON": ('{"', "[{", "[[", "{ ", "[ "),
-        "a Git LFS pointer": ("version https://git-lfs",),
-    }
-    for what, starts in others.items():
-        if start.startswith(starts):
+    if arff.START.match(head.text):
+        return arff.read_arff(chain([head], blocks), reading)
+    if reading.delimiter is None and ":" in head.text and libsvm.is_libsvm(head):
+        preview = [head] if path is None else _again(path, replace(reading, notes=[]))
+        return libsvm.read_libsvm(chain([head], blocks), preview, reading)
+    for what, starts in _OTHER_TEXT.items():
+        if reading.delimiter is None and head.text[:999].lstrip().lower().startswith(starts):
             raise ValueError(f"it is {what}, not a table: save the data as CSV")
+    return read_delimited(head, blocks, reading)
+
+
+def _again(path: Path, reading: Reading) -> Iterator[Block]:
+    with path.open("rb") as stream:
+        yield from read_blocks(unpack(stream, reading, True)[1], reading)

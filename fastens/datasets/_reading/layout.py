@@ -2,149 +2,119 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import zip_longest
 
-from fastens.datasets._reading.limits import check_width
-from fastens.datasets._reading.records import Records
-from fastens.datasets._reading.source import distinct_names, shown
-from fastens.datasets._reading.spelling import is_date, is_gap, is_number
+from fastens._core.wording import shown
+from fastens.datasets._reading.records import Record
+from fastens.datasets._reading.source import Column, Reading, see
+from fastens.datasets._reading.spelling import is_figure, is_gap, is_number
 
 Row = list[str]
 
-_SAMPLE_ROWS = 1000
-_MOST_TITLES = 50
+_ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
+_ORANGE_ROLE = re.compile(r"(?:(?:c|class|m|meta|i|ignore|w|weight|\S+=(?:\\ |\S)+)(?: +|$))*")
 
 
-@dataclass
 class TextFormat:
-    """The place of a table among the records of a file."""
+    """The place of a table among the records of a text, as its first ones show.
 
-    first_line: int  # of the data
-    width: int  # cells in a row, less those that are always blank at its end
-    skipped: int  # cells at the start of a row that hold an index or nothing
-    header: Row | None
-    names: list[str]
+    Each row has `skipped` cells of an index or of nothing, and from `width` on only empty ones.
+    """
 
+    def __init__(self, records: list[Record], n_lines: int, reading: Reading, unit: str) -> None:
+        rows, given = [record.cells for record in records[:4]], reading.header
+        if roles := _orange_roles(rows) if given is not False else []:
+            reading.tell("The two rows below the header are Orange's types and roles", "header")
+            records = records[:1] + records[3:]
+        elif given is None and _is_size_line(rows, n_lines):
+            reading.tell(f"Skipped {unit} {records[0].line}, the table's size", "header")
+            records = records[1:]
+        if not (records := [record for record in records if any(record.cells)]):
+            raise ValueError("it is empty")
+        plain = [r for r in records if not r.cells[0].startswith(("#", "%"))]
+        widths = Counter(len(r.cells) for r in (plain if len(plain) > 1 else records))
+        self.n_cells = width = max(widths, key=lambda w: (w > 1, widths[w]))
+        kept = [r for r in records if len(r.cells) == width or r.cells[0][:1] not in {"#", "%"}]
+        remarks = (given is not False and _is_remark(record.cells) for record in kept)
+        kept = kept[next((i for i, is_remark in enumerate(remarks) if not is_remark), 0) :][:1000]
+        rows = [record.cells for record in kept]
+        if start := _count_titles(rows, width, given):
+            where = f"{unit} {kept[0].line}" + f" to {kept[start - 1].line}" * (start > 1)
+            reading.tell(f"Skipped {where}, above the table: {shown(kept[0].text)}", "header")
+        top, self.header = kept[start], None
+        is_header = given is not False and _is_header(top.cells, rows[start + 1 :], width)
+        above = [record.cells for record in records if record.line < top.line][-1:]
+        names = None if is_header or given is False else _commented_header(above, width)
+        if is_header or (given and not names):
+            self.header, names, start = top, top.cells, start + 1
+        if start == len(rows):
+            raise ValueError(f"it has a header but no rows: {see('header')}")
+        self.body, self.first_line = rows[start:], kept[start].line
+        self._name_columns(names, reading, unit)
+        for column, role in zip(self.columns, roles[self.skipped :], strict=False):
+            words = {word[0] for word in role.split() if "=" not in word}
+            column.role = "label" if "c" in words else "unused" if words else "feature"
+        if self.header and not roles:  # so that comments just below it are counted
+            self.first_line = top.line + top.text.count("\n") + 1
+        is_doubtful = sum(map(is_number, names or ())) > 1 or not any(map(is_number, rows[-1]))
+        if given is None and names is None:
+            reading.tell(f"There is no header, as {unit} {top.line} looks like data", "header")
+        elif given is None and is_doubtful:
+            reading.tell(f"Took {unit} {top.line} for the header; it may be a row", "header")
 
-def is_comment(row: Row, width: int) -> bool:
-    """Whether a row is a remark, rather than one that starts with ``#1`` or ``% change``."""
-    first = row[0].lstrip()
-    if not first.startswith(("#", "%")):
-        return False
-    if len(row) != width:
-        return True
-    if first[1:2] != " ":
-        return False
-    return _is_figure(first[1:].strip()) or not any(is_number(cell.strip()) for cell in row[1:])
-
-
-def find_layout(records: Records, notes: list[str], unit: str) -> TextFormat:
-    """Study the first records."""
-    numbered = zip(records.lines, records.rows[: 5 * _SAMPLE_ROWS], strict=False)
-    sample = {n: [cell.strip() for cell in row] for n, row in numbered if "".join(row).strip()}
-    widths = Counter(len(row) for row in sample.values() if not is_comment(row, 0))
-    widths = widths or Counter(map(len, sample.values()))
-    if not widths:
-        raise ValueError("it is empty")
-    width = max(widths, key=lambda w: (w > 1, widths[w]))
-    check_width(width)
-    lines = [n for n, row in sample.items() if not is_comment(row, width)][:_SAMPLE_ROWS]
-    if not lines:
-        raise ValueError("it has comments but no rows")
-    rows = [sample[n] for n in lines]
-
-    start = _count_titles(rows, width)
-    if start:
-        where = f"{unit} {lines[0]}" if start == 1 else f"{unit}s {lines[0]} to {lines[start - 1]}"
-        notes.append(f"Skipped {where}, above the table: {shown(' '.join(rows[0]).strip())}.")
-    header: Row | None = rows[start]
-    has_header = _is_header(rows[start], rows[start + 1 :], width)
-    if has_header:
-        if sum(map(is_number, rows[start])) > 1:
-            notes.append(f"Took {unit} {lines[start]} for the header, though it holds numbers.")
-        start += 1
-    else:
-        header = _commented_header([row for n, row in sample.items() if n < lines[start]], width)
-    if start == len(rows):
-        raise ValueError("it has a header but no rows")
-    layout = _fit(header, rows[start:], lines[start], width, notes, unit)
-    if has_header:  # so that comments just below it are counted
-        layout.first_line = lines[start - 1] + 1
-    if header is None:
-        notes.append("There is no header: columns are named by their positions.")
-    return layout
-
-
-def _fit(
-    header: Row | None, body: list[Row], line: int, width: int, notes: list[str], unit: str
-) -> TextFormat:
-    """Match the header's names to the columns that hold data."""
-    names = list(header or [])
-    while names and not names[-1]:
-        names.pop()
-    used = max(len(names), *(_extent(row) for row in body if len(row) == width or row is body[0]))
-    first = [row[0] for row in body]
-    if header is not None and used > len(header):
-        if used > len(header) + 1 or not _is_row_names(first):
-            raise ValueError(
-                f"{unit} {line} has {used:,} cells, but the header has {len(header):,} names"
-            )
-        names.insert(0, "")  # R's write.table gives its row names no heading
-    names += [""] * (used - len(names))
-    skipped = 0
-    while not names[skipped] and not any("".join(row[skipped : skipped + 1]) for row in body):
-        skipped += 1
-    while header is not None and skipped < used - 1 and _is_index(names[skipped], body, skipped):
-        skipped += 1
-        notes.append("Left out an index column with no name; positions count from the next.")
-    if header is None:
-        names = [str(j + 1 - skipped) for j in range(used)]
-    names = [" ".join(name.split()) for name in names[skipped:]]
-    return TextFormat(line, used, skipped, header, distinct_names(names, notes))
+    def _name_columns(self, header: Row | None, reading: Reading, unit: str) -> None:
+        body = [row for row in self.body if len(row) == self.n_cells or row is self.body[0]]
+        self.width = width = max(map(_extent, [header or [], *body]))
+        names = list(header or [])
+        if header and width > len(header):
+            first = [row[0] for row in body]
+            is_unique = len(set(first)) == len(first) > 2
+            if width > len(header) + 1 or not is_unique or not _is_index("", first):
+                fault = f"has {width:,} cells, but the header has {len(header):,} names"
+                raise ValueError(f"{unit} {self.first_line} {fault}")
+            names.insert(0, "")  # R's write.table gives its row names no heading
+        names, self.skipped = (names + [""] * width)[:width], 0
+        for j, name in enumerate(names[:-1]):
+            cells = [row[j] for row in body if len(row) > j]
+            if name or any(cells):
+                if not (header and _is_index(name, cells)):
+                    break
+                reading.tell("Left out an index column with no name; positions count from the next")
+            self.skipped += 1
+        kept = enumerate(names[self.skipped :], 1)
+        self.columns = [Column(" ".join(name.split()) if header else str(j)) for j, name in kept]
 
 
 def _extent(row: Row) -> int:
     return next((j + 1 for j in reversed(range(len(row))) if row[j]), 0)
 
 
-def _is_index(name: str, body: list[Row], j: int) -> bool:
-    if re.fullmatch(r"Unnamed: 0(\.\d+)?", name):
-        return True
-    cells = [row[j] for row in body if len(row) > j]
-    n_distinct = len(set(cells))
+def _is_index(name: str, cells: list[str]) -> bool:
+    if name:
+        return re.fullmatch(r"Unnamed: 0(\.\d+)?", name) is not None
     if all(map(str.isdecimal, cells)):  # joined tables repeat their index
-        return not name and (n_distinct == len(cells) or n_distinct > 10)
-    return not name and n_distinct == len(cells) and not any(map(is_number, cells))
+        return len(set(cells)) >= min(len(cells), 11)
+    return len(set(cells)) == len(cells) and not any(map(is_number, cells))
 
 
-def _is_row_names(cells: list[str]) -> bool:
-    is_whole = all(map(str.isdecimal, cells))
-    return len(set(cells)) == len(cells) > 2 and (is_whole or not any(map(is_number, cells)))
+def _is_remark(row: Row) -> bool:
+    is_marked = row[0].startswith(("# ", "% "))
+    return is_marked and (is_figure(row[0][2:]) or not any(map(is_number, row[1:])))
 
 
-def _count_titles(rows: list[Row], width: int) -> int:
+def _count_titles(rows: list[Row], width: int, has_header: bool | None) -> int:
     """Count the rows above the header or, if there is none, the lone sentences above the data."""
-    filled = [sum(map(bool, row)) for row in rows]
+    filled, best = [sum(map(bool, row)) for row in rows], None
     full = max(n for n, row in zip(filled, rows, strict=True) if len(row) == width)
-    best = None
-    for i, row in enumerate(rows[:_MOST_TITLES]):
-        is_fuller = best is None or filled[i] > filled[best]
-        if is_fuller and filled[i] > full / 2 and _is_header(row, rows[i + 1 :], width):
-            best = i
-        if filled[i] > max(2, full / 2) and len(row) >= width - 1 and best is not None:
+    for i, row in enumerate(rows[: 0 if has_header is False else 50]):
+        if filled[i] > (full / 2 if best is None else filled[best]):
+            best = i if _is_header(row, rows[i + 1 :], width) else best
+        is_found = best is not None and filled[i] > max(2, full / 2)
+        is_full = filled[i] >= full and len(row) == width
+        if is_full or (len(row) >= width - 1 and (is_found or sum(map(is_number, row)) > 1)):
             break
-        if filled[i] >= full and len(row) == width:
-            break
-        if sum(map(is_number, row)) > 1 and len(row) >= width - 1:
-            break
-    if best is not None:
-        return best
-    is_title = (
-        width > 1 and n == 1 and bool(row[0]) and not any(map(is_number, re.split("[,;]", row[0])))
-        for n, row in zip(filled[:-1], rows, strict=False)
-    )
-    return next((i for i, title in enumerate(is_title) if not title), 0)
+    lone = (n == 1 < width and row[0] for n, row in zip(filled[:-1], rows, strict=False))
+    titles = (text and not any(map(is_number, re.split("[,;]", text))) for text in lone)
+    return next((i for i, title in enumerate(titles) if not title), 0) if best is None else best
 
 
 def _is_header(row: Row, body: list[Row], width: int) -> bool:
@@ -155,52 +125,52 @@ def _is_header(row: Row, body: list[Row], width: int) -> bool:
     if len(row) < width and any(other[-1] for other in body):
         return not any(map(is_number, row))
     words = numbers = novel = familiar = 0
-    pairs = list(zip_longest(row[:width], zip(*body, strict=False), fillvalue=""))
-    for cell, column in pairs if width <= 200 else pairs[:100] + pairs[-100:]:
-        values = {value for value in set(column) if not is_gap(value)}
-        if is_gap(cell) or not values:
+    for j in range(size := min(width, len(row))):
+        column = [other[j] for other in body] if min(j, size - 1 - j) < 100 else []
+        some = [value for value in column[:50] if not is_gap(value)]
+        if is_gap(cell := row[j]) or all(map(is_gap, column)):
             continue
-        some = [value for value in column[:50] if value in values]
-        if sum(map(_is_figure, some)) > len(some) / 2:
-            numbers += _is_figure(cell)
-            words += not _is_figure(cell)
-        elif cell in values:
+        if sum(map(is_figure, some)) > len(some) / 2:
+            numbers, words = numbers + is_figure(cell), words + (not is_figure(cell))
+        elif cell in column:
             familiar += column.count(cell) > 1 or len(column) < 10
         else:
-            novel += len(values) <= len(column) / 2 or len(column) < 10
+            novel += len(set(column)) <= len(column) / 2 or len(column) < 10
     if not numbers:
         return bool(words) or familiar <= novel
-    if _is_counting(row) and any(
-        cell not in {r[j] for r in body} for j, cell in enumerate(row[:width])
-    ):
+    figures = list(filter(is_number, row))  # pandas names columns 0, 1, 2...
+    is_counting = figures == list(map(str, range(len(figures)))) and (figures[2:] or not row[0])
+    if is_counting and any(all(r[j] != row[j] for r in body) for j in range(size)):
         return True
     # Years and wavelengths can be names, but then the label's name is a word.
-    names = {cell.lower() for cell in row}
-    is_label_named = bool(names & {"class", "label", "target", "y"}) and novel + words > 0
-    return not familiar and (words >= numbers or is_label_named or _words_at_ends(row, words))
-
-
-def _words_at_ends(row: Row, words: int) -> bool:
-    """Whether the only cells that are not numbers are names at the row's ends."""
+    is_named = bool(novel + words and {"class", "label", "target", "y"} & {*map(str.lower, row)})
     ends = [cell for cell in (row[0], row[-1]) if re.fullmatch(r"[^\W\d]{2}[\w .-]*", cell)]
-    return 0 < words <= len(ends) and all(map(is_number, row[1:-1]))
-
-
-def _is_figure(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
-
-
-def _is_counting(row: Row) -> bool:
-    """Whether the numbers in a row are 0, 1, 2..., as pandas names columns by default."""
-    numbers = [cell for cell in row if is_number(cell)]
-    is_long = len(numbers) > 2 or not row[0]
-    return is_long and numbers == [str(j) for j in range(len(numbers))]
+    at_ends = 0 < words <= len(ends) and all(map(is_number, row[1:-1]))
+    return not familiar and (words >= numbers or is_named or at_ends)
 
 
 def _commented_header(above: list[Row], width: int) -> Row | None:
     """Return the names in the comment just above the data, as NumPy's savetxt writes them."""
-    if not above or not above[-1][0].startswith("#"):
-        return None
-    first, *rest = above[-1]
+    first, *rest = above[0] if above else [""]
     names = [first.lstrip("# "), *rest] if first.lstrip("# ") else rest
-    return names if len(names) == width and not any(map(is_number, names)) else None
+    is_header = first.startswith("#") and len(names) == width and not any(map(is_number, names))
+    return names if is_header else None
+
+
+def _is_size_line(rows: list[Row], n_lines: int) -> bool:
+    """Whether the first line counts the rows and columns below it, as in scikit-learn's files."""
+    if len(rows) < 3 or len(rows[0]) < 2:
+        return False
+    (n_rows, n_columns, *names), width = rows[0], len(rows[1])
+    is_row = len(names) + 2 == width and sum(name[:1].isalpha() for name in names) < 2
+    return not is_row and n_rows == str(n_lines - 1) and n_columns in {str(width), str(width - 1)}
+
+
+def _orange_roles(rows: list[Row]) -> Row:
+    """Return the third line, if it and the second are Orange's roles and types."""
+    names, types, roles = rows[:3] if len(rows) > 3 else ([], [], [])
+    # A type is a word or a list of values. Data can be letters too, but has few empty cells.
+    is_typed = all(t in _ORANGE_TYPES or " " in t for t in types) and _ORANGE_TYPES & set(types)
+    is_table = is_typed and len(roles) <= len(types) == len(names)
+    has_roles = all(map(_ORANGE_ROLE.fullmatch, roles := roles or [""]))
+    return roles if is_table and has_roles and ("class" in roles or "" in roles) else []

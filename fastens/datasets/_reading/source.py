@@ -1,14 +1,50 @@
-"""What every parser gives: columns, and batches of rows."""
+"""What the user says of a file, and what every parser gives."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from numbers import Real
+from typing import IO, Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
+from fastens._core.checks import check_bool, check_int, suggestion
+from fastens._core.wording import listed, shown
+from fastens.datasets._reading import limits
 
-Cells = NDArray[np.object_]
+File = str | os.PathLike[str] | IO[bytes]
 Kind = Literal["number", "flag", "text", "date", "empty"]
+_DELIMITERS = {"tab": "\t", r"\t": "\t", "space": " ", r"\s+": " "}
+
+
+@dataclass
+class Reading:
+    """The options of `load`, checked, and the notes on what was guessed where they are None."""
+
+    header: bool | None = None
+    delimiter: str | None = None
+    encoding: str | None = None
+    na_values: Any = None
+    categorical: Any = None
+    drop: Any = None
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.header = None if self.header is None else check_bool("header", self.header)
+        if (given := self.delimiter) is not None:
+            self.delimiter = mark = _DELIMITERS.get(str(given), str(given))
+            if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
+                raise ValueError(f"delimiter must be one ASCII character or 'tab', got {given!r}")
+        try:
+            "".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError):
+            raise ValueError(f"unknown encoding {self.encoding!r}: try utf-8 or cp1252") from None
+        if self.na_values is not None:
+            self.na_values = {"", *(str(marker).strip() for marker in _as_list(self.na_values))}
+        self.categorical, self.drop = _as_list(self.categorical), _as_list(self.drop)
+
+    def tell(self, sentence: str, *options: str) -> None:
+        """Add a note, once, with the options that overrule it."""
+        note = f"{sentence}; {see(*options)}." if options else f"{sentence}."
+        self.notes += [] if note in self.notes else [note]
 
 
 @dataclass
@@ -18,78 +54,75 @@ class Column:
     name: str
     kind: Kind = "empty"
     levels: tuple[str, ...] = ()  # the categories, if the file declares them
-    decimal: str = "."
-    merged: tuple[str, ...] = ()  # two cells that were read as one number, such as 01 and 1
-    is_input: bool = True  # KEEL can declare that it is not
-
-    @property
-    def is_text(self) -> bool:
-        """Whether its values are in `Batch.texts`."""
-        return self.kind in {"text", "date"}
-
-
-@dataclass
-class Batch:
-    """Some rows: a matrix that is NaN in columns of text, and those columns by position."""
-
-    numbers: NDArray[np.float64]
-    texts: dict[int, Cells]  # None is a missing value
-    lines: NDArray[np.int64]
-
-    def column(self, j: int) -> NDArray[Any]:
-        """Return the values of a column of either sort."""
-        return self.texts[j] if j in self.texts else self.numbers[:, j]
-
-    def take(self, rows: NDArray[np.bool_]) -> "Batch":
-        """Return some of the rows."""
-        texts = {j: cells[rows] for j, cells in self.texts.items()}
-        return Batch(self.numbers[rows], texts, self.lines[rows])
+    role: Literal["feature", "label", "unused"] = "feature"  # as the file declares
+    is_label: bool = False
+    is_categorical: bool = False  # by the user's word
+    is_dropped: bool = False
 
 
 @dataclass
 class Source:
-    """A table that is being read. No batch is empty, and the notes grow as batches are taken."""
+    """A table that is being read. A batch is converted when it is taken, so roles can come first.
+
+    Each is a frame of numbers and categoricals, with columns by position and rows by their lines.
+    """
 
     columns: list[Column]
-    batches: Iterator[Batch]
-    notes: list[str] = field(default_factory=list)
-    label: str | None = None  # the column that the format itself calls the label
-    unit: str = "line"  # what `Batch.lines` counts
-    is_named: bool = True
+    batches: Iterator[Any]
+    reading: Reading
+    unit: str = "line"
+    n_rows: int = 0  # if that is known in advance
+
+    def __post_init__(self) -> None:
+        limits.check(len(self.columns), limits.MAX_COLUMNS, "columns")
+        given, self.names = dict.fromkeys(c.name for c in self.columns), dict[str, int]()
+        for j, column in enumerate(self.columns):
+            if not column.name or column.name in self.names:
+                column.name = f"{column.name or 'column'}_{j + 1}"
+                while column.name in given or column.name in self.names:
+                    column.name += "_"
+            self.names[column.name] = j
+        if new := [name for name in self.names if name not in given]:
+            self.reading.tell(f"Columns with a blank or repeated name are called {listed(new)}")
+        for column in self._chosen(self.reading.categorical):
+            column.kind, column.is_categorical = "text", True
+        for column in self._chosen(self.reading.drop):
+            column.is_dropped = True
+        if all(column.is_dropped for column in self.columns):
+            raise ValueError("it has no column to read")
+
+    def _chosen(self, given: list[Any]) -> Iterator[Column]:
+        for item in given:  # "a,b" is two columns, unless it is the name of one
+            is_list = isinstance(item, str) and item not in self.names
+            for one in map(str.strip, item.split(",")) if is_list else [item]:
+                yield self.columns[find_position(list(self.names), one)]
 
 
-def tell(notes: list[str], note: str) -> None:
-    """Add a note, once."""
-    if note not in notes:
-        notes.append(note)
+def find_position(names: Sequence[str], column: str | int) -> int:
+    """Return the index among `names` of a column given by name, or else by position from 1."""
+    if isinstance(column, str):
+        if column in names:
+            return names.index(column)
+        if not column.removeprefix("-").isdecimal():
+            hint = f"{suggestion(column, names)}; the columns are {listed(names, 12)}"
+            raise ValueError(f"{shown(column)} is not a column{hint}")
+        column = int(column)
+    return check_int("a column's position (counted from 1)", column, 1, len(names)) - 1
 
 
-def shown(value: object) -> str:
-    """Quote a value from a file for a message: briefly, with control characters spelled out."""
-    text = str(value)
-    return repr(text if len(text) <= 40 else f"{text[:37]}...")
+def file_name(file: File) -> str:
+    """Return what to call a file in messages."""
+    if isinstance(file, str | os.PathLike):
+        return "standard input" if file == "-" else os.fspath(file)
+    return str(getattr(file, "name", "the stream"))
 
 
-def listed(values: Sequence[object], most: int = 6) -> str:
-    """Quote the first few values."""
-    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
-    return ", ".join(map(shown, values[:most])) + rest
+def see(*options: str) -> str:
+    """Name some options, for users of the command line and of Python."""
+    flags = ", ".join(f"--{option}" for option in options).replace("_values", "")
+    flags = flags.replace("--header", "--header/--no-header")
+    return f"see {flags} ({'=, '.join(options)}= in Python)"
 
 
-def counted(count: int, noun: str) -> str:
-    """Return "1 row" or "2 rows"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def distinct_names(names: Sequence[str], notes: list[str]) -> list[str]:
-    """Give a blank or repeated name its column's position."""
-    given, result = set(names), dict[str, None]()
-    for position, name in enumerate(names, 1):
-        if not name or name in result:
-            name = f"{name or 'column'}_{position}"
-            while name in given or name in result:
-                name += "_"
-        result[name] = None
-    if new := [name for name in result if name not in given]:
-        notes.append(f"Columns with a blank or repeated name are called {listed(new)}.")
-    return list(result)
+def _as_list(values: Any) -> list[Any]:
+    return [values] if isinstance(values, str | Real) else [] if values is None else list(values)

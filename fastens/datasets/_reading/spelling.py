@@ -1,6 +1,12 @@
 """How people and programs write numbers, truth values, dates, gaps and the names of IDs."""
 
 import re
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from fastens.datasets._reading.source import Kind
 
 # Not pandas' own list, which would take a class called "None" for a gap.
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N"})
@@ -11,10 +17,10 @@ _NO_NUMBER = frozenset(
 FLAGS = {"false": 0.0, "true": 1.0}
 ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?id|index|idx|#|no\.?|row(?:names?)?)|.*[a-z]I[dD]")
 
-_PLAIN = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.I | re.A)
+_PLAIN = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|(?a:inf|infinity))", re.I)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:[, ']\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d*)?")
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥]$")
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019", "--   '")
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019\uff0e", "--   '.")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?"
@@ -24,6 +30,17 @@ _DAY = (
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?))?"
 _DATE = re.compile(rf"{_DAY}(?:(?:T|,? ){_TIME})?|{_TIME}", re.I)
+
+
+class Exact(str):
+    """A number that a file holds as such, in writing. No decimal mark can change it."""
+
+    @classmethod
+    def of(cls, value: Any) -> str:
+        """Write any value of a typed file."""
+        if isinstance(value, float | Decimal):
+            return cls(repr(float(value)).removesuffix(".0"))
+        return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def is_gap(text: str) -> bool:
@@ -38,12 +55,18 @@ def is_date(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether `text` is a number, with either decimal mark."""
-    return to_number(text, ".") is not None or to_number(text, ",") is not None
+    is_dressed = (not text[:1].isalpha() and to_number(text, m) is not None for m in ".,")
+    return _PLAIN.fullmatch(text) is not None or any(is_dressed)
+
+
+def is_figure(text: str) -> bool:
+    """Whether `text` is a number or a date."""
+    return is_number(text) or is_date(text)
 
 
 def to_number(text: str, decimal: str) -> float | None:
     """Read ``1.5``, ``1,234.5``, ``12%``, ``$3`` or an accountant's ``(4.0)``; else give None."""
-    if decimal == ",":
+    if decimal == "," and type(text) is not Exact:
         text = text.translate(_SWAP_MARKS)
     if _PLAIN.fullmatch(text):
         return float(text)
@@ -56,3 +79,46 @@ def to_number(text: str, decimal: str) -> float | None:
     if _GROUPED.fullmatch(text):
         text = re.sub("[, ']", "", text)
     return float(text) / divisor if _PLAIN.fullmatch(text) else None
+
+
+def decimal_mark(texts: Iterable[str]) -> str:
+    """Return the mark that most of some texts need in order to be numbers, if any needs one."""
+    marked = islice((text for text in texts if "." in text or "," in text), 300)
+    lead = sum((to_number(t, ",") is None) - (to_number(t, ".") is None) for t in marked)
+    return "." if lead > 0 else "," if lead else ""
+
+
+def read_cell(text: str, mark: str | None) -> float | None:
+    """Read a number, or with no `mark` a truth value. With an empty one, no comma is read."""
+    number = FLAGS.get(text.lower()) if mark is None else to_number(text, mark)
+    if number is None or (mark == "" and "," in text):
+        return float("nan") if is_gap(text) else None
+    return number
+
+
+def find_kind(counts: Iterable[tuple[str | None, int]], name: str) -> Kind:
+    """Return what a column holds, from how often it has each text."""
+    texts = {text: count for text, count in counts if text}
+    values = [text for text in texts if not is_gap(text)]
+    if all(value.lower() in FLAGS for value in values):
+        return "flag" if values else "text" if texts else "empty"
+    numbers = list(filter(is_number, values))
+    n_numbers = sum(texts[value] for value in numbers)
+    n_words = sum(texts[value] for value in values) - n_numbers
+    # A few words among measurements are mistakes, to be reported; "2, 4, more" are categories.
+    is_measured = len(numbers) > 10 or any("." in value or "," in value for value in numbers)
+    is_stray = n_words <= (max(2, n_numbers / 10) if is_measured else 1) and n_numbers > 2 * n_words
+    may_mix = ID_NAME.fullmatch(name) or name.lower().removesuffix("s") in {"comment", "note"}
+    if not n_words or (is_stray and not may_mix):
+        return "number"
+    return "date" if sum(map(is_date, values[:100])) > 0.8 * len(values[:100]) else "text"
+
+
+def merged(texts: list[str], mark: str | None) -> tuple[str, ...]:
+    """Find two spellings of one number that may be codes: 01 and 1, but not 1.0 or +1 and 1."""
+    seen: dict[Any, str] = {}
+    for text in texts if mark else ():
+        other = seen.setdefault(read_cell(text, mark), text)
+        if len({re.sub(r"^\+|[.,]0+$", "", one) for one in (other, text)}) > 1:
+            return other, text
+    return ()

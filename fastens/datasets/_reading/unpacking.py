@@ -1,121 +1,109 @@
-"""Open a file or a pipe, and undo its compression."""
+"""Undo the compression of a file or a pipe, within limits."""
 
-import bz2
-import gzip
 import io
-import lzma
+import re
 import zipfile
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from pathlib import PurePosixPath
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
-from fastens.datasets._reading.limits import MAX_BYTES, MAX_EXPANSION, MEGABYTE
-from fastens.datasets._reading.source import listed, shown
+from xopen import xopen
 
-_OPENERS: dict[tuple[bytes, ...], Callable[[Any], Any]] = {
-    (b"\x1f\x8b",): gzip.open,
-    (b"\xfd7zXZ\0",): lzma.open,
-    tuple(b"BZh%d1AY" % level for level in range(1, 10)): bz2.open,
-}
-_BOMB = f"it unpacks to more than the limit of {MAX_EXPANSION} times its size: unpack it yourself"
-_NOT_DATA = {".names", ".md", ".pdf", ".html", ".doc", ".docx", ".info"}
+from fastens._core.wording import listed, shown
+from fastens.datasets._reading import limits
+from fastens.datasets._reading.limits import MAX_EXPANSION, MEGABYTE
+from fastens.datasets._reading.source import Reading
+
+_NOT_DATA = r"(.*/)?((readme|license|index)(\.\w+)?|\.[^/]*|)|.*\.(names|md|pdf|html|docx?|info)"
+_BOMB = "times its size in unpacked bytes", "unpack it yourself"
 
 
-class _Rewound(io.RawIOBase):
-    """A pipe, with the bytes that were taken from it put back."""
+class _Metered(io.RawIOBase):
+    """A stream of the bytes in some parts, with a count of those that were read."""
 
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self.head, self.rest = io.BytesIO(head), rest
+    def __init__(self, parts: Iterator[bytes]) -> None:
+        self.parts, self.part, self.count = parts, io.BytesIO(), 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self.head.read(len(buffer)) or self.rest.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
+        if not (size := self.part.readinto(buffer)):
+            self.part = io.BytesIO(next(self.parts, b""))
+            size = self.part.readinto(buffer)
+        self.count += size
+        return size
 
 
-def unpack(
-    stream: IO[bytes], stack: ExitStack, notes: list[str], *, is_own: bool
-) -> tuple[str, IO[bytes]]:
-    """Return what `stream` holds (text, npy, npz, excel or parquet), and its plain bytes.
-
-    Unless it `is_own`, a regular file that we opened, it is neither rewound nor closed.
-    """
+def unpack(stream: IO[bytes], reading: Reading, is_own: bool) -> tuple[str, IO[bytes]]:
+    """Return what a stream holds, and its plain bytes. It is rewound only if it `is_own`."""
     for depth in range(3):
-        head = stream.read(MEGABYTE)
-        if is_own and depth == 0:
-            stream.seek(0)
+        file, meter = stream if is_own and depth == 0 else None, _Metered(_parts(stream))
+        head = (stream := io.BufferedReader(meter)).peek()
+        if (plain := xopen(stream, "rb", threads=0)) is not stream:
+            stream = io.BufferedReader(_Metered(_bounded(plain, meter)))
+        elif head.startswith((b"\x93NUMPY", b"PAR1\x15")):
+            return "Parquet" if head.startswith(b"P") else "NumPy", _seekable(file or stream)
+        elif head.startswith(b"\xd0\xcf\x11\xe0") or head[257:262] == b"ustar":
+            raise ValueError("it is an old Excel file or a tar archive: save or unpack it as CSV")
+        elif not head.startswith((b"PK\3\4", b"PK\5\6")):
+            return "text", _seekable(file) if file else stream
         else:
-            stream = io.BufferedReader(_Rewound(head, stream))
-        if opener := next((o for magic, o in _OPENERS.items() if head.startswith(magic)), None):
-            _check_expansion(opener, head)
-            stream = stack.enter_context(opener(stream))
-        elif head.startswith((b"PK\3\4", b"PK\5\6")):
-            stream = _seekable(stream)
-            archive = stack.enter_context(zipfile.ZipFile(stream))
-            if kind := _kind_of_archive(archive):
-                stream.seek(0)
-                return kind, stream
-            stream = stack.enter_context(archive.open(_data_member(archive, notes)))
-        elif head.startswith(b"\x93NUMPY"):
-            return "npy", _seekable(stream)
-        elif head.startswith(b"PAR1\x15"):
-            return "parquet", _seekable(stream)
-        elif head.startswith(b"\xd0\xcf\x11\xe0"):
-            raise ValueError("it is an old or encrypted Excel file: save it as .xlsx or CSV")
-        elif head[257:262] == b"ustar":
-            raise ValueError("it is a tar archive: unpack it, and give the data file")
-        else:
-            return "text", stream
+            stream = _seekable(file or stream)
+            with damage("zip"):
+                archive = zipfile.ZipFile(stream)
+            size, names = sum(member.file_size for member in archive.infolist()), archive.namelist()
+            limits.check(size // max(MEGABYTE, stream.seek(0, io.SEEK_END)), MAX_EXPANSION, *_BOMB)
+            if "xl/workbook.xml" in names or (names and all(n.endswith(".npy") for n in names)):
+                return "Excel" if "xl/workbook.xml" in names else "NumPy", _seekable(stream)
+            data = [name for name in names if not re.fullmatch(_NOT_DATA, name, re.I)]
+            if len(data) != 1:
+                held = "OpenDocument" if "content.xml" in data else listed(data) or "no data"
+                raise ValueError(f"the archive holds {held}: give one table, as CSV or .xlsx")
+            if len(names) > 1:
+                reading.tell(f"Read {shown(data[0])} from the archive")
+            with damage("zip"):
+                stream = io.BufferedReader(_Metered(_bounded(archive.open(data[0]), None)))
     raise ValueError("it is compressed three times over: unpack it yourself")
 
 
-def _check_expansion(opener: Callable[[Any], Any], head: bytes) -> None:
-    with opener(io.BytesIO(head)) as start, suppress(EOFError):
-        if all(start.read(MEGABYTE) for _ in range(MAX_EXPANSION + 1)):
-            raise ValueError(_BOMB)
+def _parts(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(MEGABYTE), b"")
+
+
+def _bounded(plain: IO[bytes], packed: _Metered | None) -> Iterator[bytes]:
+    """Unpack each packed megabyte whole, so that a bomb is refused before any of it is parsed."""
+    waiting, start = list[bytes](), 0
+    with damage("compressed"), plain:
+        for part in _parts(plain):
+            waiting.append(part)
+            if packed is None or packed.count - start >= MEGABYTE:
+                yield from waiting
+                waiting, start = [], packed.count if packed else 0
+            elif len(waiting) > MAX_EXPANSION:
+                break
+    limits.check(len(waiting), MAX_EXPANSION, *_BOMB)
+    yield from waiting
 
 
 def _seekable(stream: IO[bytes]) -> IO[bytes]:
-    if stream.seekable():
-        return stream
-    copy = io.BytesIO()
-    while copy.write(stream.read(MEGABYTE)):
-        if copy.tell() > MAX_BYTES:
-            raise ValueError(f"it is over the limit of {MAX_BYTES >> 30} GB: give the plain file")
-    copy.seek(0)
-    return copy
+    if not stream.seekable():
+        parts, stream = _parts(stream), io.BytesIO()
+        for part in parts:
+            limits.check(stream.tell() + stream.write(part), limits.MAX_BYTES, "bytes to unpack")
+    stream.seek(0)
+    return stream
 
 
-def _kind_of_archive(archive: zipfile.ZipFile) -> str | None:
-    """Recognize the formats that are themselves zip files."""
-    members, names = archive.infolist(), archive.namelist()
-    packed = max(MEGABYTE, sum(member.compress_size for member in members))
-    if sum(member.file_size for member in members) > MAX_EXPANSION * packed:
-        raise ValueError(_BOMB)
-    if any(member.flag_bits & 1 for member in members):
-        raise ValueError("it is protected by a password: unpack it yourself")
-    if "xl/workbook.xml" in names:
-        return "excel"
-    if "content.xml" in names:
-        raise ValueError("it is an OpenDocument file: save it as .xlsx or CSV")
-    return "npz" if names and all(name.endswith(".npy") for name in names) else None
-
-
-def _data_member(archive: zipfile.ZipFile, notes: list[str]) -> str:
-    names = [name for name in archive.namelist() if not name.endswith("/")]
-    data = [name for name in names if _may_be_data(PurePosixPath(name.lower()))]
-    if len(data) != 1:
-        held = listed(data) or "no data file"
-        raise ValueError(f"the archive holds {held}: unpack it, and give one data file")
-    if len(names) > 1:
-        notes.append(f"Read {shown(data[0])} from the archive.")
-    return data[0]
-
-
-def _may_be_data(path: PurePosixPath) -> bool:
-    is_about = path.suffix in _NOT_DATA or path.stem in {"readme", "license", "index"}
-    return not (is_about or path.name.startswith("."))
+@contextmanager
+def damage(kind: str) -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into one plain error."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())
+        if "allow_pickle" in cause:
+            raise ValueError("it holds Python objects, which are unsafe to load") from None
+        raise ValueError(f"it is a {kind} file that is damaged or cut short ({cause})") from error

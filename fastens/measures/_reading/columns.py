@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
-from fastens.datasets._reading import find_column
 from fastens.measures._reading.derived import derived_columns
 from fastens.measures._reading.names import words
 from fastens.measures._reading.notes import ENOUGH_ROWS, listed
@@ -106,9 +104,8 @@ def _may_be_classes(column: pd.Series[Any]) -> bool:
     return not has_fractions and 2 <= values.nunique() < len(values)
 
 
-def check_members(frame: pd.DataFrame, members: Iterable[str | int], truth: Truth) -> list[str]:
+def check_members(frame: pd.DataFrame, names: list[str], truth: Truth) -> list[str]:
     """Return the names of the columns that were asked for, if they can be members."""
-    names = [find_column(frame, member) for member in members]
     for name in names:
         if names.count(name) > 1:
             raise ValueError(f"{name!r} is named twice as a member")

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 import pandas as pd
 
 from fastens._core.wording import counted, natural_key, printable
-from fastens.datasets._reading import find_column, read_table
-from fastens.datasets._reading.formats import File, file_name
+from fastens.datasets._load import Columns, Markers
+from fastens.datasets._reading.formats import Table, read_table
+from fastens.datasets._reading.source import File, Reading, file_name, find_position
 from fastens.measures._packing import SHIFTED
 from fastens.measures._reading.columns import check_members, guess_label, guess_members
 from fastens.measures._reading.notes import doubtful_members, listed, odd_codings, odd_labels
@@ -24,6 +25,12 @@ def read_votes(
     label: str | int | None = None,
     members: Iterable[str | int] | None = None,
     positive: object = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    na_values: Markers = None,
+    categorical: Columns = None,
+    drop: Columns = None,
 ) -> tuple[Votes, list[str]]:
     r"""Read a table of predictions, as ``fastens diversity`` and ``fastens prune`` do.
 
@@ -42,6 +49,8 @@ def read_votes(
     positive : label, optional
         The class that all probabilities are of. By default it is the one in each column's name, as
         in ``rf_prob_fraud``, or else the last in sorted order.
+    header, delimiter, encoding, na_values, categorical, drop : optional
+        How to read the file, as for `fastens.datasets.load`.
 
     Returns
     -------
@@ -60,9 +69,9 @@ def read_votes(
     >>> notes[2]
     'Left out id: a different value in each row, like an ID.'
     """
-    table = read_table(path)
+    table = read_table(path, Reading(header, delimiter, encoding, na_values, categorical, drop))
     every = table.frame
-    column, guess = guess_label(every) if label is None else (find_column(every, label), [])
+    column, guess = guess_label(every) if label is None else (_find(table, label), [])
     frame = labelled_rows(every, column)
     others = frame.drop(columns=column)
     truth = Truth(frame[column], others, positive)
@@ -70,7 +79,7 @@ def read_votes(
         names, left_out = guess_members(others, truth)
     else:
         asked = [members] if isinstance(members, str) else members
-        names, left_out = check_members(frame, asked, truth), {}
+        names, left_out = check_members(frame, [_find(table, one) for one in asked], truth), {}
     reasons = [
         f"Left out {listed([name for name in left_out if left_out[name] == reason])}: {reason}."
         for reason in dict.fromkeys(left_out.values())
@@ -107,6 +116,12 @@ def read_votes(
     notes += _readings(soft, truth) + odd_codings(predictions.drop(columns=soft), y)
     notes += odd_labels(predictions, y) + doubtful_members(votes, soft)
     return votes, list(map(printable, notes))
+
+
+def _find(table: Table, column: str | int) -> str:
+    if (name := table.names[find_position(table.names, column)]) not in table.frame:
+        raise ValueError(f"{name!r} is among the columns to drop")
+    return name
 
 
 def _readings(soft: list[str], truth: Truth) -> list[str]:

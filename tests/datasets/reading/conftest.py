@@ -23,4 +23,5 @@ def load(write):
 def small_blocks(monkeypatch):
     """Make a file of a few hundred rows take many batches."""
     monkeypatch.setattr(limits, "BLOCK_CHARACTERS", 200)
+    monkeypatch.setattr(limits, "BLOCK_LINES", 20)
     monkeypatch.setattr(limits, "BATCH_CELLS", 120)

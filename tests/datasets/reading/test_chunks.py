@@ -44,10 +44,11 @@ PEAKS = """
 import sys, tracemalloc
 from fastens import datasets
 from fastens.datasets._reading import limits
-limits.BLOCK_CHARACTERS = 5000
+limits.BLOCK_CHARACTERS, limits.BLOCK_LINES = 5000, 20
 for path in sys.argv[1:]:
-    chunks = datasets.read_chunks(path, chunk_size=100)
+    next(datasets.read_chunks(path))
     tracemalloc.start()
+    chunks = datasets.read_chunks(path, chunk_size=100)
     print(sum(len(y) for _, y in chunks), tracemalloc.get_traced_memory()[1])
     tracemalloc.stop()
 """

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fastens.datasets._reading import read_table
+from fastens.datasets._reading.formats import read_table
 
 ROWS = [(i * 1.5, i % 4, "uv"[i % 2]) for i in range(12)]
 ARFF = "@relation r\n@attribute a real\n@attribute b integer [0,9]\n@attribute c {u,'v'}\n@data\n"

@@ -6,6 +6,7 @@ import os
 import sys
 import zipfile
 from collections import Counter
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fastens import datasets
-from fastens.datasets._reading import limits, read_table, unpacking
+from fastens.datasets._reading import limits, unpacking
+from fastens.datasets._reading.formats import read_table
 
 ARFF = "@relation r\n@attribute a numeric\n@attribute c {u, v}\n@data\n"
 X, Y = np.array([[1.5, 0], [0, -2], [3, 4]]), [1, 0, 1]
@@ -113,7 +115,7 @@ def test_keel_and_quoted_values(load):
         ("@relation r\n@attribute bag relational\n", "line 2: type 'relational'"),
         ("1 1:2\n0 1:x\n", "line 2: expected index:value"),
         ("1 1:2\n0 1:1 1:2\n", "line 2: index 1 comes twice"),
-        ("1 1:2\n0 4000000000:1\n", "line 2: .*limit of 100,000"),
+        ("1 1:2\n0 4000000000:1\n", "limit of 100,000 columns in line 2"),
         ("1," * 100_001 + "1", "limit of 100,000"),
         (gzip.compress(b"a,y\n1,u\n" * 9)[:-9], "cut short"),
         (zipped({"a.csv": "", "b.csv": ""}), "holds 'a.csv', 'b.csv'"),
@@ -128,7 +130,7 @@ def test_errors(load, content, message):
 
 
 def test_limits(load, monkeypatch, small_blocks):
-    with pytest.raises(ValueError, match="line 2 is over the limit of 10,000,000"):
+    with pytest.raises(ValueError, match="limit of 10,000,000 characters in line 2"):
         load("a,y\n" + "1" * 10_001_000)
     monkeypatch.setattr(limits, "MAX_CLASSES", 50)
     with pytest.raises(ValueError, match="limit of 50 classes"):
@@ -190,3 +192,63 @@ def test_in_arff_only_a_quoted_question_mark_is_a_value(load):
     header = "@relation r\n@attribute a {u,'?'}\n@attribute y {p,q}\n@data\n"
     data = load(header + "u,p\n'?',q\n?,p\n?,'q'\n{0 ?}\n")
     np.testing.assert_array_equal(data.X[:, 0], [0, 1, np.nan, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("text", ["0,5", "0.5", "50%"])
+def test_a_sheet_s_numbers_stay_numbers(load, text):
+    pytest.importorskip("openpyxl")
+    frame = pd.DataFrame({"a": [1.234, 2.125, text], "b": [1.234, 2.125, 3], "y": Y})
+    data = load(saved(lambda file: frame.to_excel(file, index=False)))
+    assert data.X.tolist() == [[1.234, 1.234], [2.125, 2.125], [0.5, 3]]
+
+
+def test_parquet_s_types_are_kept(load):
+    pytest.importorskip("pyarrow")
+    sizes = pd.Categorical(["low", "high", "mid"], ["low", "mid", "high"], ordered=True)
+    columns = {"price": [Decimal("1.234"), None, Decimal(2)], "size": sizes}
+    columns |= {"new": [True, None, False], "code": ["NA", "01", " x"], "y": Y}
+    content = saved(pd.DataFrame(columns).to_parquet)
+    data = load(content)
+    assert_array_equal(data.X[:, :3], [[1.234, 0, 1], [np.nan, 2, np.nan], [2, 1, 0]])
+    assert data.categories == {"size": ("low", "mid", "high"), "code": (" x", "01", "NA")}
+    assert load(content, categorical="price").categories["price"] == ("1.234", "2")
+
+
+def meka(n_labels):
+    attributes = "".join(f"@attribute {name} {{0,1}}\n" for name in "abcd")
+    return f"@relation 'music: -C {n_labels}'\n{attributes}@data\n1,0,0,0\n0,1,1,0\n"
+
+
+@pytest.mark.parametrize(("n", "label", "features"), [(2, "b", "cd"), (-2, "c", "ab")])
+def test_several_labels_need_a_choice(load, n, label, features):
+    with pytest.raises(ValueError, match=r"multi-label.*--label"):
+        load(meka(n))
+    assert load(meka(n), label=label).feature_names == tuple(features)
+    assert load(meka(n // 2)).label == ("a" if n > 0 else "d")
+
+
+@pytest.mark.parametrize("labels", ["1,3", "1, 3", "1 3", "0,2,5"])
+@pytest.mark.parametrize("first", ["", "2 1:1 2:3\n"])
+def test_multi_label_libsvm_is_refused_by_name(load, first, labels):
+    with pytest.raises(ValueError, match="multi-label"):
+        load(first + f"{labels} 1:0.5 2:1\n" * 3)
+
+
+def test_nan_in_libsvm_is_missing(load):
+    assert_array_equal(load("1 1:nan 2:1\n0 1:2 2:NaN\n").X, [[np.nan, 1], [2, np.nan]])
+
+
+@pytest.mark.parametrize("read", [datasets.load, datasets.read_chunks])
+def test_a_few_sparse_rows_may_not_stand_for_a_huge_table(write, read):
+    attributes = "".join(f"@attribute a{j} real\n" for j in range(50_000))
+    for text in "1 99999:1\n" * 20_000, f"@relation r\n{attributes}@data\n" + "{}\n" * 20_000:
+        for file in write(text), io.BytesIO(text.encode()):
+            with pytest.raises(ValueError, match="256 cells for each character"):
+                read(file)
+
+
+def test_a_gzip_that_swells_late_is_refused(load, monkeypatch):
+    monkeypatch.setattr(unpacking, "MEGABYTE", 1 << 14)
+    start = pd.DataFrame({"a": np.random.default_rng(0).random(5000), "y": 1}).to_csv(index=False)
+    with pytest.raises(ValueError, match="256 times its size"):
+        load(gzip.compress(start.encode() + b"1,0\n" * 10**7))

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fastens import datasets
-from fastens.datasets._reading import find_column, read_table
+from fastens.datasets._reading.formats import read_table
 
 HEAD, BODY = "a,b,kind\n", "1.5,2000,é\n-3.25,4,v\n5,6,é\n7.5,8,v\n"
 CLEAN = HEAD + BODY
@@ -49,6 +49,10 @@ SAVED = {
     "title and index": "Results\n," + HEAD + each_line("{1},{0}", BODY),
     "write.csv": '"","a","b","kind"\n' + each_line('"r{1}",{0}', BODY),
     "write.table": ('"a","b","kind"\n' + each_line('"{1}",{0}', BODY)).replace(",", " "),
+    "ends in semicolons": each_line("{};"),
+    "ends in several semicolons": each_line("{};;;"),
+    "single quotes": each_line("'{}'").replace(",", "','"),
+    "a few single quotes": CLEAN.replace("-3.25", "'-3.25'").replace("v", "'v'", 1),
     "repeated header": CLEAN.replace("5,6", HEAD + "5,6"),
 }
 
@@ -96,8 +100,8 @@ def test_whole_numbers_may_get_a_decimal_comma_late(load, small_blocks, first, l
 
 def test_a_row_that_starts_like_a_comment(load):
     data = load("what,x,y\n# note\n% change,1,a\ntotal,2,b\n# 7,8,a\n% change,3,b\n")
-    assert data.X.tolist() == [[0, 1], [1, 2], [0, 3]]
-    assert data.notes[0].startswith("Skipped 2 comments among the rows, from line 2")
+    assert data.frame["what"].tolist() == ["% change", "total", "# 7", "% change"]
+    assert data.notes[0] == "Skipped comments, which start with # or %, from line 2."
 
 
 def test_labels_that_are_one_number(load):
@@ -141,7 +145,7 @@ def test_ids_and_dates_are_left_out_of_a_data_set_but_not_of_a_table(write):
     data, frame = datasets.load(path), read_table(path).frame
     assert data.feature_names == ("x",)
     assert all(name in " ".join(data.notes) for name in ["PassengerId", "'name'", "'day'"])
-    assert (frame.shape, frame["y"].dtype, find_column(frame, "3")) == ((30, 5), np.int64, "day")
+    assert (frame.shape, frame["y"].dtype) == ((30, 5), np.int64)
 
 
 def test_the_default_label_is_found_by_its_name(load):
@@ -212,3 +216,37 @@ def test_what_is_not_a_file(tmp_path):
         datasets.load(tmp_path)
     with pytest.raises(TypeError, match="name or a path"):
         datasets.load(np.eye(2))
+
+
+@pytest.mark.parametrize("row", ["Total,,9.5", "TOTAL:,3,", "Mean,1.2,0.5", "Sum,4"])
+def test_a_summary_below_the_table_is_skipped(load, row):
+    data = load(f"{CLEAN}{row}\n")
+    assert (data.X.tolist(), data.y.tolist()) == (X, Y)
+    assert "line 6, a summary" in data.notes[0]
+
+
+def test_a_category_is_no_summary(load):
+    assert len(load("rating,x,y\ngood,1,u\npoor,2,v\naverage,,u\n").y) == 3
+
+
+def test_values_that_differ_in_case_are_pointed_out(load):
+    data = load("state,y\nGOOD,u\ngood,U\nbad,u\n")
+    assert data.notes[-2:] == (
+        "Values of 'y' differ only in case: 'u', 'U'.",
+        "Values of 'state' differ only in case: 'GOOD', 'good'.",
+    )
+
+
+def test_a_column_keeps_its_own_decimal_mark(load, small_blocks):
+    data = load("a;b;c;y\n" + "1,5;2,5;0.5;u\n" * 300 + "1,234;2,5;1.234;v\n" * 300)
+    assert data.X[[0, -1]].tolist() == [[1.5, 2.5, 0.5], [1.234, 2.5, 1.234]]
+
+
+@pytest.mark.parametrize("n_rows", [3, 300])
+def test_wide_and_tall_tables_keep_the_spelling_of_text(load, n_rows):
+    header = ",".join(f"x{j}" for j in range(20)) + ",code,y\n"
+    rows = ["1.5," * 19 + end for end in ("NA,01,true\n", "2,1.10,NA\n", "3,TRUE,false\n")]
+    data = load(header + "".join(rows) * (n_rows // 3), categorical="code,y", na_values=[])
+    assert data.frame["code"][:3].tolist() == ["01", "1.10", "TRUE"]
+    assert data.y[:3].tolist() == ["true", "NA", "false"]
+    assert_array_equal(data.X[:3, 19], [np.nan, 2, 3])
