@@ -42,11 +42,11 @@ class Converter:
             is_plain = column.kind in {"number", "empty"} and j not in self.spelled
             if not column.is_dropped:
                 (numeric if is_plain and not column.is_label else texts).append(j + skipped)
+        gaps = [gap for gap in self.gaps if gap in text]
         # Types by column cost pandas more for each column, and converters more for each row.
-        options: dict[str, Any] = {"converters": dict.fromkeys(texts, str), "na_values": self.gaps}
+        options: dict[str, Any] = {"converters": dict.fromkeys(texts, str), "na_values": gaps}
         if len(lines) > len(numeric):
-            options = {"dtype": dict.fromkeys(texts, str)}
-            options["na_values"] = dict.fromkeys(numeric if self.gaps else (), self.gaps)
+            options = {"dtype": options["converters"], "na_values": dict.fromkeys(numeric, gaps)}
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=r"\s+" if dialect.delimiter == " " else dialect.delimiter,
@@ -54,7 +54,7 @@ class Converter:
             decimal=self.decimal or ".",
             header=None,
             usecols=numeric + texts,
-            na_filter=bool(self.gaps),
+            na_filter=bool(gaps),
             keep_default_na=False,
             skipinitialspace=" " in text,
             skip_blank_lines=False,

@@ -58,25 +58,27 @@ class Encoder:
         return tuple(notes)
 
     def __iter__(self) -> Iterator[Chunk]:
-        unit = self._source.unit
         for frame in self._batches:
             if (missing := frame[self._label].isna()).any():
-                self._first_unlabeled = self._first_unlabeled or f"{unit} {missing.idxmax()}"
-                self._n_unlabeled, frame = self._n_unlabeled + int(missing.sum()), frame[~missing]
+                where = f"{self._source.unit} {missing.idxmax()}"
+                self._first_unlabeled = self._first_unlabeled or where
+                self._n_unlabeled += int(missing.sum())
+                frame = frame[~missing].copy()
             if len(frame):
-                yield self._matrix(frame), self._labels(frame[self._label])
+                y = self._labels(frame[self._label])
+                yield self._matrix(frame), y
         if not self.classes:
             raise ValueError(f"the label {shown(self.label)} is missing in every row")
 
     def _matrix(self, frame: Any) -> Any:
-        frame, columns = frame.copy(deep=False), self._source.columns
+        columns = self._source.columns
         for j in frame:
             if j == self._label or columns[j].is_dropped:
                 frame[j] = 0.0  # to delete a column is slow in a wide frame
             elif columns[j].kind == "text":
                 frame[j] = self._code(columns[j], frame[j])
-        X = frame.to_numpy(np.float64, na_value=np.nan)
-        X = np.array(X[:, frame.columns.get_indexer(self._features)], order="C")
+        places = frame.columns.get_indexer(self._features)
+        X = frame.to_numpy(np.float64, na_value=np.nan).take(places, axis=1)
         if not np.isfinite(X).all():
             self._refuse_infinity(X, frame.index, self.feature_names)
             self._n_missing += np.isnan(X).sum(axis=0)

@@ -46,7 +46,8 @@ def read_blocks(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
             text, n_lines = text + part, n_lines + int(np.count_nonzero(as_bytes(part) == 10))
             end = text.rfind("\n") + 1
             limits.check(len(text) - end, limits.MAX_LINE, f"characters in line {start + n_lines}")
-            if end >= size and (n_lines >= limits.BLOCK_LINES or end >= 8 * size):
+            width = end - text.rfind("\n", 0, end - 1)
+            if end >= min(max(size, width * limits.BLOCK_LINES), 8 * size):
                 yield Block(range(start, start + n_lines), text[:end])
                 start, n_lines, text = start + n_lines, 0, text[end:]
     except UnicodeDecodeError as error:

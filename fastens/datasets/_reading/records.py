@@ -38,11 +38,11 @@ class Dialect(NamedTuple):
     def odd_lines(self, text: str, width: int, marks: str) -> Any:
         """Find the lines with an open quote, a mark, or another width, which pandas would pad."""
         data = as_bytes(text)
-        starts = np.r_[0, np.flatnonzero(data == 10)[:-1] + 1]
+        starts = np.r_[0, (ends := np.flatnonzero(data == 10))[:-1] + 1]
         splits, odd = data == ord(self.delimiter), np.zeros(len(starts), bool)
         if self.quotechar in text:
             quoted = np.logical_xor.accumulate(data == ord(self.quotechar))
-            splits, odd = splits & ~quoted, quoted[data == 10] | quoted[starts - 1]
+            splits, odd = splits & ~quoted, quoted[ends] | quoted[starts - 1]
             marks = marks.replace(self.quotechar, "")
         for mark in filter(text.__contains__, marks):
             odd |= np.logical_or.reduceat(data == ord(mark), starts)
