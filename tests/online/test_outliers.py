@@ -31,13 +31,14 @@ def late_accuracy(X, y=LABELS):
 
 def test_the_scaler_matches_its_twin():
     rng = np.random.default_rng(1)
-    X = rng.normal(size=(1200, 9))
+    X = rng.normal(size=(1200, 11))
     X[0, 0], X[300, 1], X[400:470, 2] = 1e6, -9999, -9999
     X[500:, 3] *= 1e4
     X[500:, 4] /= 1e4
     X[500:, 5] += 1e5
     X[:, 6] = np.where(rng.random(1200) < 0.1, X[:, 6] * 1e6 ** (X[:, 6] > 2), np.nan)
     X[:, 7] = np.where(rng.random(1200) < 0.01, -9999, X[:, 7] > 1.2)
+    X[:, 9:] = np.where(rng.random((1200, 2)) < 0.3, [-9999, 9999], X[:, 9:])
     twins, expected = [FencedScaler() for _ in X.T], np.zeros_like(X)
     for (i, j), x in np.ndenumerate(X):
         expected[i, j] = 0 if np.isnan(x) else twins[j].scale(x)
@@ -48,6 +49,7 @@ def test_the_scaler_matches_its_twin():
         "first window",
         "new scale",
         "calm",
+        "marker",
     }
     assert not twins[8].events
 
@@ -73,6 +75,19 @@ def test_wild_values_are_got_over(rows, value):
     X = ROWS.copy()
     X[rows, 0] = value
     assert late_accuracy(X) > late_accuracy(ROWS) - 0.015
+
+
+@pytest.mark.parametrize("share", [0.2, 0.4])
+def test_a_common_marker_does_not_flatten_its_feature(share):
+    X, is_marked = ROWS.copy(), np.random.default_rng(3).random(N_ROWS) < share
+    X[is_marked, 0] = -9999
+    assert z_scores(X)[~is_marked, 0][1000:].std() == pytest.approx(1, abs=0.1)
+
+
+def test_a_feature_that_is_missing_in_every_third_row_is_fenced():
+    X = ROWS.copy()
+    X[2::3, 0], X[3000, 0] = np.nan, -9999
+    assert z_scores(X)[3003::3, 0].std() == pytest.approx(1, abs=0.1)
 
 
 def test_one_wild_cell_in_sea():

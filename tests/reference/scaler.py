@@ -30,11 +30,19 @@ class FencedScaler:
                 self.events.add("wild")
             else:
                 self.kept.append(x)
-            if self.time % 3 == 2:
-                self.samples[self.time % WINDOW] = x
+            self.samples[self.time % WINDOW // 3] = x
         self.time += 1
         if self.time % WINDOW == 0 and len(self.samples) >= 8:
-            self.review(sorted(self.samples.values()))
+            self.review(self.without_marker(sorted(self.samples.values())))
+
+    def without_marker(self, values):
+        common = {x for x in (values[0], values[-1]) if values.count(x) > len(values) // 4}
+        rest = [x for x in values if x not in common]
+        if len(rest) < 8 or not np.ptp(rest):
+            return values
+        far = {x for x in common if np.abs(np.array(rest) - x).min() > 50 * np.ptp(rest)}
+        self.events |= {"marker"} if far else set()
+        return [x for x in values if x not in far]
 
     def review(self, values):
         low, high = values[len(values) // 4], values[-1 - len(values) // 4]

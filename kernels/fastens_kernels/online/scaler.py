@@ -51,7 +51,7 @@ _WILD_SCORE, _HIGHEST_INDICATOR = 4.0, 1.5
 _N_SAMPLES, _STRIDE = 32, 3
 _WINDOW = _N_SAMPLES * _STRIDE
 _MANY = _N_SAMPLES // 4
-_DWARFS, _FAR_LESS = 10.0, 300.0
+_DWARFS, _APART, _FAR_LESS = 10.0, 50.0, 300.0
 
 
 def _sorting_network(size: int) -> Array:
@@ -143,10 +143,9 @@ def indicator_height(frequencies: Floats, level: int, n_rows: int) -> float:
 def watch_scale(scaler: Scaler, x: Floats, time: int) -> None:
     """Follow up the row that was stored after ``time`` others."""
     place = signed(unsigned(time) % unsigned(_WINDOW))
-    if place % _STRIDE == _STRIDE - 1:
-        for at in range(0, x.size, 4):
-            value, older = load(x, at), load(scaler.samples, (place // _STRIDE, at))
-            store(scaler.samples, (place // _STRIDE, at), select(value == value, value, older))
+    for at in range(0, x.size, 4):  # of each few rows, the last value that is not missing stays
+        value, older = load(x, at), load(scaler.samples, (place // _STRIDE, at))
+        store(scaler.samples, (place // _STRIDE, at), select(value == value, value, older))
     if place == _WINDOW - 1:
         _review_all(scaler)
 
@@ -167,7 +166,24 @@ def _review_all(scaler: Scaler) -> None:
             while size and ordered[size - 1, lane] == np.inf:
                 size -= 1
             if size >= _MANY:
-                _review(scaler.moments[:, feature], scaler.calm[:, feature], ordered[:size, lane])
+                first, last = _without_marker(ordered[:size, lane])
+                values = ordered[first:last, lane]
+                _review(scaler.moments[:, feature], scaler.calm[:, feature], values)
+
+
+@inline
+def _without_marker(values: Floats) -> tuple[int, int]:
+    """Return the span of sorted samples, less a far value that is also a quartile."""
+    first, last, quartile = 0, values.size, values.size // 4
+    while values[quartile] == values[0] and first < last and values[first] == values[0]:
+        first += 1
+    while values[-1 - quartile] == values[-1] and first < last and values[last - 1] == values[-1]:
+        last -= 1
+    if last - first < _MANY:
+        return 0, values.size
+    reach = _APART * (values[last - 1] - values[first])
+    first *= values[first] - values[0] > reach > 0
+    return first, last if values[-1] - values[last - 1] > reach > 0 else values.size
 
 
 @inline
