@@ -17,7 +17,9 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A word may hold a quote, as in don't. Last comes a quote that is not closed.
 _TOKEN = re.compile(rf"""%.*|({_QUOTED}|[,{{}}]|[^\s,{{}}%'"][^\s,{{}}]*|['"])""")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(\{{.*|[a-z]*)", re.I)
-_N_LABELS = re.compile(r"""(?:^|[\s:'"])-C\s+(-?\d{1,9})\b""")  # MEKA's: the first n, or last -n
+_N_LABELS = re.compile(
+    r"""(?:^|[\s:'"])-C\s+(-?\d{1,9})(?![\w.])"""
+)  # MEKA's: the first n, or last -n
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _MISSING = frozenset({"?", "", "<null>"})
 _KINDS: Any = dict(numeric="number", real="number", integer="number", string="text", date="date")  # noqa: C408
@@ -40,7 +42,9 @@ def read_arff(blocks: Iterator[Block], reading: Reading) -> Source:
             elif keyword in {"@input", "@inputs", "@output", "@outputs"}:
                 roles[keyword.removesuffix("s")] = _values(_tokens(rest))
             elif keyword == "@relation":
-                n_labels = sum(map(int, _N_LABELS.findall(rest)[:1]))
+                own = rest.partition("weka.")[0]  # Weka's filters append their options
+                if n_labels := sum(map(int, _N_LABELS.findall(own)[:1])):
+                    reading.tell(f"The relation's -C {n_labels} says where labels are", "label")
             elif keyword[:1] not in "%#":
                 raise ValueError(f"expected @attribute and then @data, got {shown(line)}")
         except ValueError as error:
@@ -95,7 +99,7 @@ def _batches(blocks: Iterator[Block], converter: Converter) -> Iterator[Any]:
     for numbers, text in filter(all, blocks):
         q = "'" if "'" in text else '"'
         plain = text.replace(",\n", "\n") if text.endswith(",\n") else text  # as MOA ends rows
-        odd = set(Dialect(",", q).odd_lines(plain, width, "\"'%{}\\").tolist())
+        odd = set(Dialect(",", q).odd_lines(plain, width, "\"'%{}\\\t").tolist())
         if not odd and width > 1:
             yield _declared(converter.parse(text, numbers, Dialect(",", q)), columns)
             continue

@@ -32,6 +32,8 @@ def read_frame(frame: Any, reading: Reading) -> Source:
         elif kind == "complex":
             raise ValueError(f"column {shown(column.name)} holds complex numbers")
         elif kind not in _NUMERIC:
+            if kind.startswith(("mixed", "unknown")):  # such as lists, which have no hash
+                frame[j] = frame[j].map(str, na_action="ignore")
             is_dated = len(values) and all(is_date(Exact.of(value)) for value in values[:100])
             column.kind = "date" if is_dated else "text"
             column.levels = tuple(map(Exact.of, values)) if is_ordered else ()
@@ -44,6 +46,7 @@ def read_numpy(stream: IO[bytes], reading: Reading) -> Source:
     with damage("NumPy"):
         loaded = np.load(stream, allow_pickle=False)
         arrays = {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+    arrays = {name: a.astype(a.dtype.newbyteorder("="), copy=False) for name, a in arrays.items()}
     named = {name.lower(): array for name, array in arrays.items()}
     pairs = [[named[x], named[y]] for x, y in _XY_NAMES if x in named and y in named]
     if not pairs and len(arrays) != 1:

@@ -63,7 +63,8 @@ class Converter:
         )
         if q in text and self.reading.na_values is None:  # pandas forgets which cells had quotes
             met = self.markers & {v for j in texts for v in frame[j].unique().tolist() if v}
-            pattern = f"{q}(?<!{q}{q})({'|'.join(map(re.escape, met))}){q}(?!{q})"
+            cell = f"{q}({'|'.join(map(re.escape, met))}){q}(?!{q})"
+            pattern = rf"(?<![^\n{re.escape(dialect.delimiter)}]) *{cell}"
             if met and (marked := re.sub(pattern, rf"{_QUOTED}\1", text)) != text:
                 return self.parse(marked, lines, dialect, skipped)
         frame.index, frame.columns = pd.Index(lines), frame.columns - skipped
@@ -78,7 +79,8 @@ class Converter:
             elif column.kind == "empty" and not (self.gaps and frame[j].isna().all()):
                 column.kind = "number"
         numbers = {to_number(m, decimal_mark([m])) for m in self.reading.na_values or ()} - {None}
-        return frame.mask(frame.isin(numbers)) if numbers else frame
+        is_number = [self.columns[j].kind == "number" for j in frame if numbers]
+        return frame.mask(frame.isin(numbers) & np.array(is_number)) if numbers else frame
 
     def _cells(self, j: int, cells: Any) -> Any:
         column, (codes, values, _) = self.columns[j], factorize(cells.array, j)
@@ -121,7 +123,7 @@ class Converter:
                 self.reading.tell(f"Took {shown(text)} in quotes in {name} as it is", "na_values")
             elif (text is None or (not is_text and is_gap(text))) and str(value).strip(" \t?"):
                 options = ["na_values"] if is_text else ["na_values", "categorical"]
-                self.reading.tell(f"Took {shown(value)} in {name} for missing", *options)
+                self.reading.tell(f"Took {shown(text or value)} in {name} for missing", *options)
 
     def _mark(self, j: int, texts: list[str]) -> str:
         """Return a column's decimal mark: its own, the file's, or the likelier; or "" for none."""

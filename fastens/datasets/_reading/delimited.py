@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, filterfalse, islice
+from itertools import accumulate, chain, filterfalse, islice, tee
 from typing import Any
 
 import pandas as pd
@@ -26,11 +26,13 @@ def read_delimited(head: Block, later: Iterator[Block], reading: Reading) -> Sou
     dialect = find_dialect(lines, reading.delimiter)
     if dialect.delimiter not in {",", reading.delimiter}:
         reading.tell(f"Cells are split at {dialect.delimiter!r}", "delimiter")
-    if dialect.delimiter != ";" and sum(line.endswith(";") for line in lines) > len(lines) / 2:
+    n_ended = sum(line.rstrip().endswith(";") for line in lines)
+    if dialect.delimiter != ";" and n_ended > len(lines) / 2:
         reading.tell("Left out the semicolons at the ends of lines")
-        later = (Block(own, re.sub(";+\n", "\n", text)) for own, text in chain([head], later))
+        later = (Block(own, re.sub(";[; ]*\n", "\n", text)) for own, text in chain([head], later))
         head = next(later)
-    sample = list(islice(split_records(head, iter(()), dialect), len(lines)))
+    later, ahead = tee(later)
+    sample = list(islice(split_records(head, ahead, dialect), len(lines)))
     grid = _Grid(sample, len(head.numbers), reading, "line")
     grid.prepare(dialect.delimiter)
 
@@ -89,10 +91,12 @@ class _Grid(TextFormat):
         mark = dialect.delimiter
         if self.n_cells > self.width:
             text = text.replace(mark * (self.n_cells - self.width) + "\n", "\n")
-        others = [mark * (self.width - 1), self.header.text.rstrip(mark) if self.header else ""]
+        empty = mark * (self.width - 1) + "\n"
         return not (
             mark == " "
-            or any(text.startswith(f"{line}\n") or f"\n{line}\n" in text for line in others)
+            or text.startswith(empty)
+            or f"\n{empty}" in text
+            or (self.header and max(self.header.cells, key=len) in text)
             or any(map(_SUMMARY.match, text[-_SAMPLE_CHARACTERS:].rsplit("\n", 4)[1:]))
             or dialect.odd_lines(text, self.width, "#%").size
         )
@@ -134,9 +138,13 @@ class _Grid(TextFormat):
 
     def _is_summary(self, rows: list[Record]) -> bool:
         """Whether the last row is a sheet's totals, and not one of a category such as "average"."""
-        j, word = next((j, cell) for j, cell in enumerate(rows[-1].cells) if cell)
-        if not _SUMMARY.fullmatch(word) or any(word in row.cells for row in rows[:-1]):
+        *earlier, last = [row.cells for row in rows]
+        j, word = next((j, cell) for j, cell in enumerate(last) if cell)
+        if j > self.skipped or not _SUMMARY.fullmatch(word) or self.columns[0].is_categorical:
             return False
-        is_sparse = self.width - sum(map(bool, rows[-1].cells)) > 1
-        is_stray = j < self.skipped or self._holds_numbers(j) or "total" in word.lower()
-        return (is_sparse or is_stray) and not self.columns[0].is_categorical
+        if j < self.skipped or self._holds_numbers(j):
+            return True
+        firsts, is_known = {row[j] for row in earlier}, any(row[-1] == last[-1] for row in earlier)
+        is_sparse = self.width - sum(map(bool, last)) > ("total" not in word.lower())
+        is_unlike = is_sparse or ("total" in word.lower() and len(firsts) == len(earlier) > 9)
+        return is_unlike and word not in firsts and not (is_known and last[-1])

@@ -35,7 +35,9 @@ class TextFormat:
         self.n_cells = width = max(widths, key=lambda w: (w > 1, widths[w]))
         kept = [r for r in records if len(r.cells) == width or r.cells[0][:1] not in {"#", "%"}]
         remarks = (given is not False and _is_remark(record.cells) for record in kept)
-        kept = kept[next((i for i, is_remark in enumerate(remarks) if not is_remark), 0) :][:1000]
+        if n_remarks := next((i for i, is_remark in enumerate(remarks) if not is_remark), 0):
+            reading.tell(f"Took {unit} {kept[0].line} for a comment or for names", "header")
+        kept = kept[n_remarks:][:1000]
         rows = [record.cells for record in kept]
         if start := _count_titles(rows, width, given):
             where = f"{unit} {kept[0].line}" + f" to {kept[start - 1].line}" * (start > 1)
@@ -44,6 +46,8 @@ class TextFormat:
         is_header = given is not False and _is_header(top.cells, rows[start + 1 :], width)
         above = [record.cells for record in records if record.line < top.line][-1:]
         names = None if is_header or given is False else _commented_header(above, width)
+        if names and not n_remarks:
+            reading.tell(f"Took the comment above {unit} {top.line} for the header", "header")
         if is_header or (given and not names):
             self.header, names, start = top, top.cells, start + 1
         if start == len(rows):
@@ -153,7 +157,7 @@ def _commented_header(above: list[Row], width: int) -> Row | None:
     """Return the names in the comment just above the data, as NumPy's savetxt writes them."""
     first, *rest = above[0] if above else [""]
     names = [first.lstrip("# "), *rest] if first.lstrip("# ") else rest
-    is_header = first.startswith("#") and len(names) == width and not any(map(is_number, names))
+    is_header = first[:1] in {"#", "%"} and len(names) == width and not any(map(is_number, names))
     return names if is_header else None
 
 

@@ -12,8 +12,8 @@ from fastens.datasets._reading.cells import Converter
 from fastens.datasets._reading.lines import Block
 from fastens.datasets._reading.source import Column, Reading, Source
 
-_LABELS = r"[-+.\d]++(?:(?:, ?| )[-+.\d]++(?!:))*+|[^\s:,]+(?:,[^\s:,]+)?"
-_ROW = re.compile(rf"({_LABELS})(\s+qid:\d+)?(\s+\d+:([-+]?(nan|inf)|[-+.\de]++))+", re.I)
+_LABELS = r"[-+.\d]++(?:(?:, ?| )[-+.\d]++(?!:))*+|[^\s:,]+(?:,[^\s:,]+)*+"
+_ROW = re.compile(rf"({_LABELS})(\s+qid:\d+)?(\s+\d+:([-+]?(nan?|inf|\?)|[-+.\de]++))+", re.I)
 _CLOCK = re.compile(r"[^:]+\s\d\d?:\d\d")
 
 

@@ -41,8 +41,10 @@ class Dialect(NamedTuple):
         starts = np.r_[0, (ends := np.flatnonzero(data == 10))[:-1] + 1]
         splits, odd = data == ord(self.delimiter), np.zeros(len(starts), bool)
         if self.quotechar in text:
-            quoted = np.logical_xor.accumulate(data == ord(self.quotechar))
+            quoted = np.logical_xor.accumulate(quotes := data == ord(self.quotechar))
+            is_stray = quotes & quoted & ~np.roll(splits | quotes | (data == 10), 1)  # as in 5"
             splits, odd = splits & ~quoted, quoted[ends] | quoted[starts - 1]
+            odd |= np.logical_or.reduceat(is_stray, starts)
             marks = marks.replace(self.quotechar, "")
         for mark in filter(text.__contains__, marks):
             odd |= np.logical_or.reduceat(data == ord(mark), starts)
@@ -54,7 +56,7 @@ class Dialect(NamedTuple):
     def agreement(self, sample: list[str]) -> float:
         """Return the share of records that have the most common width, if that is more than one."""
         widths = Counter[int]()
-        if any(self.delimiter in line.rstrip(self.delimiter) for line in sample):
+        if any(self.delimiter in line.rstrip(self.delimiter + " ") for line in sample):
             with suppress(csv.Error):
                 widths.update(map(len, self.split(sample)))
         return max((n for w, n in widths.items() if w > 1), default=0) / (widths.total() or 1)

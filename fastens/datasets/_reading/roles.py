@@ -82,7 +82,8 @@ def choose_features(source: Source, head: Any) -> list[int]:
     for reason, names in reasons.items():
         source.reading.tell(f"Left out as {reason}: {listed(names)}", "categorical")
     if not features:
-        raise ValueError(f"it has no features. {' '.join(source.reading.notes[-1:])}")
+        left_out = " ".join(source.reading.notes[-1:] if reasons else ())
+        raise ValueError(f"it has no features: {see('categorical', 'drop')}. {left_out}")
     return features
 
 

@@ -40,7 +40,7 @@ class Exact(str):
         """Write any value of a typed file."""
         if isinstance(value, float | Decimal):
             return cls(repr(float(value)).removesuffix(".0"))
-        return value.decode() if isinstance(value, bytes) else str(value)
+        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def is_gap(text: str) -> bool:

@@ -252,3 +252,19 @@ def test_a_gzip_that_swells_late_is_refused(load, monkeypatch):
     start = pd.DataFrame({"a": np.random.default_rng(0).random(5000), "y": 1}).to_csv(index=False)
     with pytest.raises(ValueError, match="256 times its size"):
         load(gzip.compress(start.encode() + b"1,0\n" * 10**7))
+
+
+@pytest.mark.parametrize("relation", ["d-weka.filters.AddNoise -C 2", "svm -C 1.0"])
+def test_another_program_s_option_names_no_labels(load, relation):
+    assert load(meka(1).replace("music: -C 1", relation)).label == "d"
+
+
+def test_arff_may_have_tabs_after_its_commas(load):
+    assert load(ARFF + "1,\t'u'\n2,\t'v'\n").y.tolist() == ["u", "v"]
+
+
+def test_unusual_binary_columns(load):
+    assert load(saved(lambda file: np.save(file, FRAME.to_numpy(">f8")))).y.tolist() == Y
+    pytest.importorskip("pyarrow")
+    data = load(saved(FRAME.assign(a=[[1, 2], [3], [3]], b=[b"\xff", b"x", b"x"]).to_parquet))
+    assert data.X.tolist() == [[0, 1], [1, 0], [1, 0]]

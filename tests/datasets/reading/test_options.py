@@ -171,3 +171,11 @@ def test_a_resumed_stream_keeps_its_options(write, tmp_path, capsys):
     assert run(["stream", path, "--resume", str(model), "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert (result["n_samples"], result["accuracy"]) == (3, 1)
+
+
+def test_a_numeric_marker_leaves_truth_values_alone(load):
+    assert_array_equal(load("a,b,y\nTrue,1,u\nFalse,0,v\n", na_values=0).X, [[1, 1], [0, np.nan]])
+
+
+def test_quotes_within_a_cell_stay(load):
+    assert load('t,y\nthe "NA" one,u\nNA,v\n').categories == {"t": ('the "NA" one',)}

@@ -53,6 +53,8 @@ SAVED = {
     "ends in several semicolons": each_line("{};;;"),
     "single quotes": each_line("'{}'").replace(",", "','"),
     "a few single quotes": CLEAN.replace("-3.25", "'-3.25'").replace("v", "'v'", 1),
+    "header repeated in quotes": CLEAN.replace("5,6", '"a", "b","kind" \n5,6'),
+    "ends in a padded semicolon": each_line("{}; "),
     "repeated header": CLEAN.replace("5,6", HEAD + "5,6"),
 }
 
@@ -176,6 +178,7 @@ def test_numbers_survive_a_round_trip(load, small_blocks):
         ("a,y\n1,2,u\n3,4,v\n", "line 2 has 3 cells"),
         ("a,y\n1,u\n2,u\n3,4,v\n", "line 4 has 3 cells"),
         ("a,b,y\n1,2,u\n3,4\n", "line 3 has 2 cells"),
+        (CLEAN + '5",6",1,v\n', "line 6 has 4 cells"),
         (CLEAN + "1,big,v\n", "line 6: column 'b' holds numbers, but also 'big'"),
         (CLEAN + '1,2,"v\n3,4,u\n', "line 6: a quote is not closed"),
         (CLEAN + '1,2,"v\n3,4,u"\n', "line 6: a quote is not closed"),
@@ -225,8 +228,20 @@ def test_a_summary_below_the_table_is_skipped(load, row):
     assert "line 6, a summary" in data.notes[0]
 
 
-def test_a_category_is_no_summary(load):
-    assert len(load("rating,x,y\ngood,1,u\npoor,2,v\naverage,,u\n").y) == 3
+@pytest.mark.parametrize("row", ["average,,3,w", "total,5,6,w", "average,,,u", ",,,average"])
+def test_a_category_is_no_summary(load, row):
+    assert len(load(f"rating,a,b,y\ngood,1,1,u\npoor,2,2,v\n{row}\n").y) == 3
+
+
+def test_a_first_name_may_start_like_a_comment(load):
+    data = load("% fat,class,protein\n1,u,2.5\n2,v,3.5\n")
+    assert (data.feature_names, data.y.tolist()) == (("% fat", "protein"), ["u", "v"])
+
+
+def test_cells_of_many_lines_may_cross_the_first_block(load, small_blocks):
+    cell = "line\n" * 9 + "end"
+    data = load("x,note,y\n" + f'1,"{cell}",u\n' * 60)
+    assert (len(data.y), data.categories) == (60, {"note": (cell,)})
 
 
 def test_values_that_differ_in_case_are_pointed_out(load):
