@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,18 +12,13 @@ from numpy.typing import ArrayLike
 from fastens._core.checks import check_bool, check_choice, check_int
 from fastens.measures import MEASURES
 from fastens.measures._inputs import check_pair_limit, check_undefined
+from fastens.studies._correlations import CorrelationStudy
 from fastens.studies._data import Labeled, check_data, check_data_for
 from fastens.studies._replicates import MEMBERS, EstimatorReplicates, FusedReplicates, Replicate
 from fastens.studies._running.manifest import resolve_study_seed
 from fastens.studies._running.result import StudyResult
 from fastens.studies._running.runner import execute
-from fastens.studies._running.study import Study
-from fastens.studies._running.summary import Records, Summary
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from pandas import DataFrame
-
+from fastens.studies._running.summary import Records
 
 _MEASURES = ("abs_margin", *MEASURES)
 
@@ -133,10 +128,8 @@ def generalization(
     return execute(study, n_replicates=n_replicates, n_jobs=n_jobs, out=out, executor=executor)
 
 
-class _Generalization(Study):
+class _Generalization(CorrelationStudy):
     name = "generalization"
-    group_by = ("train_error",)
-    against = "test_error"
 
     def __init__(
         self, data: Labeled, ensemble: Any, seed: int, parameters: dict[str, Any], table: Any = None
@@ -152,24 +145,3 @@ class _Generalization(Study):
 
     def replicate(self, i: int) -> Replicate:
         return self._replicates.rebuild(i)
-
-    def tabulate(self, summary: Summary) -> DataFrame:
-        table = summary.groups
-        table["count"] = summary.count
-        for name in self.parameters["measures"]:
-            table[f"corr_{name}"], table[f"p_{name}"] = summary.correlation(name)
-        return table
-
-    def plot(self, table: DataFrame, ax: Axes | None = None) -> Axes:
-        from fastens import plots
-
-        return plots.correlations(table, ax)
-
-    def describe(self) -> str:
-        return (
-            f"Each replicate made an ensemble from {self.parameters['n_train']:,} rows, measured "
-            "it on those rows and tested it on others. Among ensembles of equal training error, "
-            "the table gives each measure's Pearson correlation with the test error, and its "
-            "p-value. The absolute margin and Q are low when members are diverse, so for them a "
-            "negative correlation means: more diverse, worse test error."
-        )

@@ -25,6 +25,7 @@ from fastens_kernels.trees.pools import public_nodes
 MEMBERS = {"linear": 25, "bagged-stumps": 25, "bagged-trees": 25, "adaboost": 15}
 
 _LARGEST_FLOAT32_INPUT = 1e30
+_MOMENTS = ("margin_mean", "margin_variance")  # the summary needs them, whatever the measures
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ class FusedReplicates(_Replicates):
         records = self._call(start, stop)[0]
         columns = {"train_error": ERROR, "test_error": -1}
         columns |= {name: STATISTICS.index(name) for name in self.measures}
+        columns |= {f"_{name}": STATISTICS.index(name) for name in _MOMENTS}
         return {name: records[:, column].copy() for name, column in columns.items()}
 
     def rebuild(self, i: int) -> Replicate:
@@ -185,13 +187,13 @@ class EstimatorReplicates(_Replicates):
 
     def run(self, start: int, stop: int) -> Records:
         rows = [self._record(self.rebuild(i)) for i in range(start, stop)]
-        names = ["train_error", "test_error", *self.measures]
-        return {name: np.array([row[name] for row in rows]) for name in names}
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
     def _record(self, replicate: Replicate) -> dict[str, float]:
         measures = replicate.votes._statistics(self.measures, self.undefined)
         errors = {"train_error": replicate.votes.error, "test_error": replicate.test_votes.error}
-        return errors | measures
+        moments = replicate.votes._statistics(_MOMENTS, None)
+        return errors | measures | {f"_{name}": value for name, value in moments.items()}
 
     def rebuild(self, i: int) -> Replicate:
         from fastens.measures._members import member_predictions

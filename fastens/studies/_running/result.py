@@ -71,7 +71,7 @@ class StudyResult:
         import pandas as pd
 
         blocks = list(self._blocks)
-        names = blocks[0] if blocks else ()
+        names = [name for name in blocks[0] if name not in self._study.hidden] if blocks else ()
         columns = {name: np.concatenate([block[name] for block in blocks]) for name in names}
         return pd.DataFrame(columns, copy=False)
 

@@ -44,6 +44,8 @@ class Study(ABC):
         The columns of the records whose values name a row of the table.
     against : str or None
         The column that the others are correlated with.
+    hidden : tuple of str
+        Columns of the blocks that serve the study itself, and are not among the user's records.
     """
 
     name: str
@@ -56,6 +58,7 @@ class Study(ABC):
     has_data: bool = True
     group_by: tuple[str, ...] = ()
     against: str | None = None
+    hidden: tuple[str, ...] = ()
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):

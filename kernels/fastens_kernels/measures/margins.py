@@ -17,7 +17,8 @@ from fastens_kernels.vector import Lanes, fma, scratch, select, store
 # Sums over rows. `Share` is the weighted share of right members, c in the thesis. It is summed as
 # a difference from that of the first row, `SHARE_ORIGIN`, so that its variance does not cancel.
 ERRORS, ABS_MARGIN, SHARE_ORIGIN, SHARE, SHARE_SQUARED, SPREAD, ENTROPY, GINI, DISSENT = range(9)
-N_SUMS = 9
+MARGIN, MARGIN_SQUARED = 9, 10
+N_SUMS = 11
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -66,6 +67,8 @@ def _entropy(share: float) -> float:
 def _add_share(sums: Floats, share: float, margin: float, rows: int) -> None:
     sums[ERRORS] += rows * (margin <= 0)
     sums[ABS_MARGIN] += rows * abs(margin)
+    sums[MARGIN] += rows * margin
+    sums[MARGIN_SQUARED] += rows * margin * margin
     sums[SHARE] += rows * (share - sums[SHARE_ORIGIN])
     sums[SHARE_SQUARED] += rows * (share - sums[SHARE_ORIGIN]) ** 2
     sums[SPREAD] += rows * share * (1 - share)

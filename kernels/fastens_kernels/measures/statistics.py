@@ -47,6 +47,8 @@ STATISTICS = (
     "diversity_melville",
     "error",
     "abs_margin",
+    "margin_mean",
+    "margin_variance",
 )
 (
     _Q,
@@ -69,6 +71,8 @@ STATISTICS = (
     _MELVILLE,
     ERROR,
     _ABS_MARGIN,
+    _MARGIN_MEAN,
+    _MARGIN_VARIANCE,
 ) = range(len(STATISTICS))
 
 PAIRWISE = {"q": Q, "phi": PHI, "pairwise_kappa": KAPPA}
@@ -126,6 +130,8 @@ def _vote_measures(sums: Floats, n_rows: int, out: Floats) -> None:
     shift = sums[summed.SHARE] / n_rows
     out[ERROR] = sums[summed.ERRORS] / n_rows
     out[_ABS_MARGIN] = sums[summed.ABS_MARGIN] / n_rows
+    out[_MARGIN_MEAN] = sums[summed.MARGIN] / n_rows
+    out[_MARGIN_VARIANCE] = max(sums[summed.MARGIN_SQUARED] / n_rows - out[_MARGIN_MEAN] ** 2, 0.0)
     out[_KOHAVI_WOLPERT] = sums[summed.SPREAD] / n_rows
     out[_DIFFICULTY] = max(sums[summed.SHARE_SQUARED] / n_rows - shift**2, 0.0)
     out[_ENTROPY_CUNNINGHAM] = sums[summed.ENTROPY] / n_rows
