@@ -55,6 +55,14 @@ def check_float(
     return number
 
 
+def check_count(name: str, value: object, total: int, limit: int) -> int:
+    """Return a count up to `limit` that is given as an integer, or as a share of `total`."""
+    if isinstance(value, Integral):
+        return check_int(name, value, 1, limit)
+    check_float(name, value, 0, exclusive=True)
+    return max(1, int(check_float(name, value, 0, 1) * total))
+
+
 def check_bool(name: str, value: object) -> bool:
     """Return `value` as a bool, refusing what is merely truthy, such as ``"no"``."""
     if not isinstance(value, bool | np.bool_):

@@ -1,20 +1,17 @@
 """Bagging and random subspaces."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from fastens._core.checks import check_bool, check_float, check_int, resolve_jobs
+from fastens._core.checks import check_bool, check_count, resolve_jobs
 from fastens._engine.inputs import Training
 from fastens.ensembles._base import BatchEnsemble
-from fastens.learners import DecisionTree
+from fastens.learners import DecisionStump, DecisionTree
 
 
 class Bagging(BatchEnsemble):
     """Members fitted to bootstrap samples, with an unweighted hard vote.
-
-    Each `DecisionTree` breaks ties between features in its own seeded random order.
 
     Parameters
     ----------
@@ -28,6 +25,9 @@ class Bagging(BatchEnsemble):
         The features that each member sees, its random subspace: a number, or a share.
     bootstrap : bool
         If False, every member gets all rows, and only subspaces and seeds differ.
+    random_ties : bool, optional
+        Whether each `DecisionTree` or `DecisionStump` settles ties between features in a random
+        order of its own, and not by the lowest. By default trees do, and stumps do not.
     random_state : int, Generator or None
         The seed.
     n_jobs : int, optional
@@ -68,6 +68,7 @@ class Bagging(BatchEnsemble):
         max_samples: float = 1.0,
         max_features: float = 1.0,
         bootstrap: bool = True,
+        random_ties: bool | None = None,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -76,6 +77,7 @@ class Bagging(BatchEnsemble):
         self.max_samples = max_samples
         self.max_features = max_features
         self.bootstrap = bootstrap
+        self.random_ties = random_ties
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -84,19 +86,14 @@ class Bagging(BatchEnsemble):
 
     def _fit(self, members: Any, data: Training, n_members: int) -> dict[str, Any]:
         n_rows, width = data.X.shape
-        n_draws = _how_many("max_samples", self.max_samples, n_rows, 2**31 - 1)
-        n_features = _how_many("max_features", self.max_features, width, width)
+        n_draws = check_count("max_samples", self.max_samples, n_rows, 2**31 - 1)
+        n_features = check_count("max_features", self.max_features, width, width)
         if not check_bool("bootstrap", self.bootstrap):
             if n_draws != n_rows:
                 raise ValueError("max_samples needs bootstrap=True")
             n_draws = 0
-        members.random_ties = True  # trees that all prefer the lowest feature err together
+        members.random_ties = not isinstance(self.estimator, DecisionStump)
+        if self.random_ties is not None:
+            members.random_ties = check_bool("random_ties", self.random_ties)
         subspaces = members.bag(data, n_members, n_draws, n_features, self._n_threads())
         return {"subspaces_": subspaces, "estimator_weights_": np.ones(n_members)}
-
-
-def _how_many(name: str, value: Any, total: int, limit: int) -> int:
-    if isinstance(value, Integral):
-        return check_int(name, value, 1, limit)
-    check_float(name, value, 0, exclusive=True)
-    return max(1, int(check_float(name, value, 0, 1) * total))

@@ -17,6 +17,7 @@ from fastens_kernels.arrays import Array, Floats
 from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.trees.cart import make_trees, most_nodes
 from fastens_kernels.trees.categories import make_categories
+from fastens_kernels.trees.features import make_feature_order
 from fastens_kernels.trees.forest import Forest, make_forest, weigh_classes
 from fastens_kernels.trees.order import has_missing, sort_features
 from fastens_kernels.trees.pools import enlarge, join_forests, public_nodes, take_trees
@@ -48,8 +49,9 @@ class TreeMembers(Members):
         (n_rows, d), K = sample.X.shape, sample.n_classes
         table = None if self._is_plain else make_categories(self._owners, n_rows, d, K)
         if self._limits:
-            return make_trees(self.forest, n_rows, d, *self._rule, self.random_ties, K, table)
-        return make_stumps(self.forest, n_rows, d, K, table)
+            order = make_feature_order(d, self.random_ties)
+            return make_trees(self.forest, n_rows, d, *self._rule, order, K, table)
+        return make_stumps(self.forest, n_rows, d, K, table, self.random_ties)
 
     def _grow(self) -> None:
         self.forest = enlarge(self.forest, self._most_nodes)
@@ -118,7 +120,8 @@ class DecisionStump(_Tree):
     """The one split with the least weighted error, found by trying them all.
 
     Each side predicts its heaviest class. Of equal splits, that of the lowest feature and
-    threshold wins. If no split beats the best constant, the stump is that constant.
+    threshold wins, unless `Bagging` is given ``random_ties=True``. If no split beats the best
+    constant, the stump is that constant.
 
     A split on a categorical column sends the best of all subsets of its categories left. Missing
     values are tried on each side, and against all others. What training did not meet goes to the

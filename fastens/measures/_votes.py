@@ -136,6 +136,23 @@ class Votes:
             labels = Labels(classes, np.array(truth, np.uint8).reshape(n_samples), None)
         return cls.__new__(cls)._store(own, int(n_samples), weights, labels, None)
 
+    @classmethod
+    def _from_codes(
+        cls,
+        codes: NDArray[Any],
+        truth: NDArray[Any],
+        weights: ArrayLike | None,
+        classes: NDArray[Any],
+    ) -> Self:
+        """Copy votes that are positions in ``classes``, as (n_samples, n_members)."""
+        bits, kind = (
+            _packing.pack_oracle(codes == truth[:, None]),
+            np.min_scalar_type(len(classes) - 1),
+        )
+        kept = codes.astype(kind, order="C") if len(classes) > 2 else None
+        labels = Labels(classes, truth.astype(kind), kept)
+        return cls.__new__(cls)._store(bits, len(truth), weights, labels, None)
+
     def _store(
         self,
         bits: Words,

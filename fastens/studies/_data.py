@@ -1,5 +1,7 @@
 """The data set of a study, checked and coded."""
 
+import warnings
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,7 +33,7 @@ def check_data(X: Any, y: ArrayLike, *, two_classes: bool) -> Labeled:
 
 
 def check_data_for(estimator: Any, X: Any, y: ArrayLike, standardize: bool) -> tuple[Labeled, Any]:
-    """Return two-class data, and the table to fit an estimator to if not that data's matrix.
+    """Return the data, and the table to fit an estimator to if not that data's matrix.
 
     An estimator that takes tables is left to deal with categories and missing values itself.
     """
@@ -40,8 +42,23 @@ def check_data_for(estimator: Any, X: Any, y: ArrayLike, standardize: bool) -> t
         coded = code_table(table)
         needs_names = table.names is not None and selects_columns(estimator)
         if coded.categories or np.isnan(coded.X).any() or needs_names:
-            return _labeled(coded.X, y, True), _own_table(table, coded, standardize)
-    return check_data(table, y, two_classes=True), None
+            return _labeled(coded.X, y, False), _own_table(table, coded, standardize)
+    return check_data(table, y, two_classes=False), None
+
+
+def check_classes(classes: NDArray[Any], n_rows: int, limit: int) -> None:
+    """Refuse more than two labels that are no classes, and point out any that look mistyped."""
+    if len(classes) == 2:
+        return
+    labels, many = classes.tolist(), f"y has {len(classes):,} distinct values in {n_rows:,} rows"
+    if len(labels) > n_rows / 2 or any(isinstance(c, float) and c % 1 for c in labels):
+        raise ValueError(f"{many}, such as {labels[1]!r}: it looks like a measurement, not classes")
+    if len(labels) > limit:
+        raise ValueError(f"{many}, and this study takes at most {limit:,} classes")
+    folded = Counter(str(label).strip().casefold() for label in labels)
+    if alike := [label for label in labels if folded[str(label).strip().casefold()] > 1]:
+        shown = ", ".join(map(repr, alike[:5]))
+        warnings.warn(f"classes of y differ only in case or spaces: {shown}", stacklevel=3)
 
 
 def _own_table(table: Table, coded: Coded, standardize: bool) -> Any:

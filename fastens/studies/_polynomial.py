@@ -31,6 +31,7 @@ from fastens_kernels.online.layout import Layout
 from fastens_kernels.studies import polynomial as fused
 from fastens_kernels.studies.sampling import Population, make_draw, make_population
 from fastens_kernels.trees.cart import make_trees, most_nodes
+from fastens_kernels.trees.features import make_feature_order
 from fastens_kernels.trees.forest import make_forest
 from fastens_kernels.trees.stump import make_stumps
 
@@ -144,7 +145,8 @@ def _bank(learner: str, n_members: int, n_rows: int, n_features: int) -> Bank:
     if learner == "stump":
         return make_stumps(make_forest(n_members, 3 * n_members, 2), n_rows, n_features)
     forest = make_forest(n_members, n_members * most_nodes(n_rows, n_rows), 2)
-    return make_trees(forest, n_rows, n_features, n_rows, int(math.log(n_rows)), False)
+    order = make_feature_order(n_features)
+    return make_trees(forest, n_rows, n_features, n_rows, int(math.log(n_rows)), False, order)
 
 
 class _Polynomial(Study):

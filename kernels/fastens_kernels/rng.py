@@ -17,7 +17,7 @@ Key: TypeAlias = Any
 """A 64-bit integer. ``draw`` takes either sign and returns ``uint64``."""
 
 # Purposes, which keep the streams under one key apart.
-SAMPLE, MEMBERS, BOOTSTRAP, SUBSPACE, INITIAL, SHUFFLE, POISSON, STANDBY, RESETS = range(9)
+SAMPLE, MEMBERS, BOOTSTRAP, SUBSPACE, INITIAL, SHUFFLE, POISSON, STANDBY, RESETS, NODES = range(10)
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)

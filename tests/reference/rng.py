@@ -3,6 +3,7 @@
 import numpy as np
 
 SAMPLE, MEMBERS, BOOTSTRAP, SUBSPACE, INITIAL, SHUFFLE, POISSON = range(7)
+NODES = 9
 MASK = 2**64 - 1
 
 
@@ -36,6 +37,19 @@ def bootstrap(key, n_rows, n_draws):
         draw(draw(key, BOOTSTRAP), i // 2) >> 32 * (i % 2) & 2**32 - 1 for i in range(n_draws)
     ]
     return np.bincount([half * n_rows >> 32 for half in halves], minlength=n_rows)
+
+
+def subspace(key, n_features, size):
+    """Floyd's algorithm."""
+    chosen = set()
+    for last in range(n_features - size, n_features):
+        feature = below(draw(key, SUBSPACE), last, last + 1)
+        chosen.add(last if feature in chosen else feature)
+    return np.array(sorted(chosen))
+
+
+def shuffled(key, features):
+    return np.asarray(features)[deal(draw(key, SHUFFLE), len(features), len(features))]
 
 
 def coefficients(key, size):

@@ -8,6 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
+from tests.reference import rng
+
 TIE = 1e-11
 
 
@@ -68,6 +70,43 @@ def cart(X, y, weights, features=None, *, max_depth=np.inf, min_split=2, repeats
     return grow(weights > 0, 0)
 
 
+def random_tree(X, y, weights, key, n_tried, extreme=False):
+    """A forest's tree. Nodes go breadth first, and each deals on from the last one's order."""
+    gini, order = partial(gini_of, y, weights), list(range(X.shape[1]))
+
+    def random_splits(rows, feature, own):
+        low, high, share = X[rows, feature].min(), X[rows, feature].max(), rng.uniform(own, feature)
+        threshold = (1 - share) * low + share * high
+        left = X[:, feature] <= threshold
+        return [(feature, threshold, rows & left, rows & ~left)] if low < high else []
+
+    nodes, found = [weights > 0], {}
+    for index, rows in enumerate(nodes):
+        own, best, least = rng.draw(rng.draw(key, rng.NODES), index), None, np.inf
+        for place in range(len(order) if len(set(y[rows])) > 1 else 0):
+            if place >= n_tried and best:
+                break
+            other = place + rng.below(own, place, len(order) - place)
+            order[place], order[other] = order[other], order[place]
+            offered = splits(X, rows, [order[place]])
+            for split in (
+                random_splits(rows, order[place], rng.draw(own, -1)) if extreme else offered
+            ):
+                if (cost := gini(split[2]) + gini(split[3])) < least - TIE * weights[rows].sum():
+                    best, least = split, cost
+        if best:
+            found[index] = (*best[:2], len(nodes))
+            nodes += best[2:]
+
+    def nested(index):
+        if index not in found:
+            return heaviest(y, weights, nodes[index])
+        feature, threshold, left = found[index]
+        return feature, threshold, nested(left), nested(left + 1)
+
+    return nested(0)
+
+
 def predict(tree, X):
     if not isinstance(tree, tuple):
         return np.full(len(X), tree)
@@ -126,9 +165,9 @@ def visits(model, frame, rows, index=0):
         yield from visits(model, frame, rows & ~left, node["left"] + 1)
 
 
-def adaboost(X, y, n_members, learn=stump, weights=None):
+def adaboost(X, y, n_members, learn=stump, weights=None, n_classes=None):
     """Algorithm 1 for two classes, without its check of the error; SAMME for more."""
-    n_classes = max(y.max() + 1, 2)
+    n_classes = n_classes or max(y.max() + 1, 2)
     D = np.ones(len(y)) if weights is None else weights.astype(float)
     members, alphas = [], []
     for _ in range(n_members):

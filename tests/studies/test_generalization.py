@@ -6,8 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import pearsonr
+from sklearn.datasets import load_wine
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    ExtraTreesClassifier,
+    RandomForestClassifier,
+)
 
 from fastens import Votes, datasets, studies
 from fastens.measures import MEASURES
@@ -17,48 +23,78 @@ from tests.reference import rng, trees
 EVERY_MEASURE = ("abs_margin", *MEASURES)
 
 
-def noisy(n_rows, n_features, seed=0):
+def noisy(n_rows, n_features, seed=0, n_classes=2):
     """Few distinct values, a constant and a repeated feature: ties everywhere."""
     random = np.random.default_rng(seed)
     X = random.normal(size=(n_rows, n_features)).round(1)
-    y = (X[:, 0] + X[:, -1] + random.normal(size=n_rows) > 0).astype(int)
+    score = X[:, 0] + X[:, -1] + random.normal(size=n_rows)
+    y = (score > 0).astype(int) if n_classes == 2 else pd.qcut(score, n_classes, labels=False)
     if n_features > 4:
         X[:, 1], X[:, 2], X[:, 3] = 7.0, X[:, -1], X[:, 3].round()
     return X, y
 
 
-def twin(kind, X, y, train, key, n_members):
+def twin(kind, X, y, train, key, n_members, random_ties=False):
     """Return the members, their predictions on all rows, and their weights."""
-    keys, n = [rng.draw(key, member) for member in range(n_members)], len(train)
-    weights = None
+    keys, n, d = [rng.draw(key, member) for member in range(n_members)], len(train), X.shape[1]
+    sample, n_classes, weights = (X[train], y[train]), y.max() + 1, None
+    orders = [rng.shuffled(key, range(d)) if random_ties else None for key in keys]
+    bags = [rng.bootstrap(key, n, n) for key in keys]
     if kind == "linear":
-        members = np.array([rng.coefficients(key, X.shape[1] + 1) for key in keys])
-        Z = (X - X.mean(axis=0)) / np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
-        return members, (Z @ members[:, :-1].T + members[:, -1] > 0).astype(int), None
+        Z = np.c_[
+            (X - X.mean(axis=0)) / np.where(X.std(axis=0) > 0, X.std(axis=0), 1), np.ones(len(X))
+        ]
+        if n_classes == 2:
+            members = np.array([rng.coefficients(key, d + 1) for key in keys])
+            return members, (Z @ members.T > 0).astype(int), None
+        planes = [
+            [rng.coefficients(rng.draw(key, k), d + 1) for k in range(n_classes)] for key in keys
+        ]
+        return np.array(planes), (np.array(planes) @ Z.T).argmax(axis=1).T, None
     if kind == "adaboost":
-        members, weights = trees.adaboost(X[train], y[train], n_members)
+        turns = iter(orders)
+        members, weights = trees.adaboost(
+            *sample, n_members, lambda *given: trees.stump(*given, next(turns)), None, n_classes
+        )
     elif kind == "bagged-stumps":
-        members = [trees.stump(X[train], y[train], rng.bootstrap(key, n, n)) for key in keys]
-    else:
+        members = [trees.stump(*sample, *own) for own in zip(bags, orders, strict=True)]
+    elif kind == "bagged-trees":
         rule = {"min_split": int(math.log(n)), "repeats": True}
-        members = [trees.cart(X[train], y[train], rng.bootstrap(key, n, n), **rule) for key in keys]
+        members = [trees.cart(*sample, *own, **rule) for own in zip(bags, orders, strict=True)]
+    elif kind == "subspaces":
+        spaces = [rng.shuffled(key, rng.subspace(key, d, max(d // 2, 1))) for key in keys]
+        members = [trees.cart(*sample, np.ones(n), space) for space in spaces]
+    else:
+        extreme = kind == "extra-trees"
+        members = [
+            trees.random_tree(*sample, np.ones(n) if extreme else bag, key, math.isqrt(d), extreme)
+            for key, bag in zip(keys, bags, strict=True)
+        ]
     return members, np.column_stack([trees.predict(tree, X) for tree in members]), weights
 
 
 @pytest.mark.parametrize("kind", MEMBERS)
 @pytest.mark.parametrize(
-    ("shape", "n_train", "n_test", "n_members"),
+    ("shape", "n_classes", "n_train", "n_test", "n_members", "random_ties"),
     [
-        ((300, 9), 20, None, 12),
-        ((70, 1), 3, None, 1),
-        ((65, 37), 13, 40, 34),
-        ((257, 5), 127, None, 3),
-        ((400, 5), 128, 129, 4),
+        ((300, 9), 2, 20, None, 12, False),
+        ((70, 1), 2, 3, None, 1, False),
+        ((65, 37), 2, 13, 40, 34, False),
+        ((257, 5), 2, 127, None, 3, False),
+        ((400, 5), 2, 128, 129, 4, False),
+        ((90, 37), 2, 13, None, 7, True),
+        ((300, 9), 3, 20, None, 12, False),
+        ((140, 5), 3, 128, 5, 2, True),
+        ((270, 7), 10, 70, None, 3, False),
+        ((65, 6), 10, 13, 40, 11, True),
     ],
 )
-def test_replicates_match_their_twin_and_their_record(kind, shape, n_train, n_test, n_members):
-    X, y = noisy(*shape)
+def test_replicates_match_their_twin_and_their_record(
+    kind, shape, n_classes, n_train, n_test, n_members, random_ties
+):
+    X, y = noisy(*shape, n_classes=n_classes)
     sizes = {"n_train": n_train, "n_test": n_test, "n_members": n_members}
+    sizes |= {"random_ties": True} if random_ties and kind != "linear" else {}
     result = studies.generalization(
         X, y, kind, n_replicates=3, measures=EVERY_MEASURE, random_state=5, **sizes
     )
@@ -69,50 +105,66 @@ def test_replicates_match_their_twin_and_their_record(kind, shape, n_train, n_te
         test = rows[n_train:] if n_test else np.setdiff1d(np.arange(len(y)), train)
         assert (found.train_rows.tolist(), found.test_rows.tolist()) == (list(train), list(test))
 
-        members, predicted, weights = twin(kind, X, y, train, rng.draw(key, rng.MEMBERS), n_members)
+        key = rng.draw(key, rng.MEMBERS)
+        members, predicted, weights = twin(kind, X, y, train, key, n_members, random_ties)
         if kind == "linear":
             np.testing.assert_array_equal(found.members, members)
         else:
             assert [trees.from_nodes(nodes) for nodes in found.members] == members
-        correct = predicted == y[:, None]
         weights = weights if weights is not None and np.abs(weights).max() > 1e-9 else None
-        error, opposite = (Votes.from_oracle(c[train], weights).error for c in (correct, ~correct))
-        assert found.inverted == (opposite < error)
-        correct ^= found.inverted
-        np.testing.assert_array_equal(found.votes.correct, correct[train])
-        np.testing.assert_array_equal(found.test_votes.correct, correct[test])
+        votes = Votes(predicted, y, weights)
+        opposite = Votes(1 - predicted, y, weights) if n_classes == 2 else votes
+        assert found.inverted == (opposite.subset(train).error < votes.subset(train).error)
+        whole = opposite if found.inverted else votes
+        np.testing.assert_array_equal(found.votes.predictions, whole.predictions[train])
+        np.testing.assert_array_equal(found.test_votes.predictions, whole.predictions[test])
 
-        for votes in (found.votes, Votes.from_oracle(correct[train], weights)):
+        for votes in (found.votes, whole.subset(train)):
             expected = votes.diversity(undefined=0)
             expected |= {"abs_margin": np.abs(votes.margins()).mean(), "train_error": votes.error}
             assert dict(record[list(expected)]) == pytest.approx(expected, abs=1e-9, nan_ok=True)
         assert record.test_error == found.test_votes.error
-        assert record.test_error == Votes.from_oracle(correct[test], weights).error
+        assert record.test_error == whole.subset(test).error
 
 
-@pytest.mark.parametrize("kind", ["bagged-stumps", "bagged-trees"])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("bagged-stumps", {}),
+        ("bagged-trees", {}),
+        ("bagged-trees", {"random_ties": True}),
+        ("forest", {}),
+        ("forest", {"max_features": 1}),
+        ("forest", {"max_features": 1.0}),
+        ("subspaces", {}),
+    ],
+)
 @pytest.mark.parametrize(("n_train", "n_replicates"), [(5, 500), (20, 500), (127, 60)])
-def test_the_small_sample_path_equals_the_general_one(kind, n_train, n_replicates, monkeypatch):
+def test_the_small_sample_path_equals_the_general_one(
+    kind, options, n_train, n_replicates, monkeypatch
+):
     def run(X, y):
-        options = {"n_train": n_train, "n_replicates": n_replicates, "random_state": 1}
-        return studies.generalization(X, y, kind, **options).records
+        sizes = {"n_train": n_train, "n_replicates": n_replicates, "random_state": 1}
+        return studies.generalization(X, y, kind, **sizes, **options).records
 
     breast = datasets.load("breast")
-    data = [(breast.X, breast.y), noisy(200, 11)]
+    data = [(breast.X, breast.y), noisy(200, 11), noisy(200, 35, 1, 3), noisy(200, 6, 2, 40)]
     small = [run(*pair) for pair in data]
     monkeypatch.setattr("fastens_kernels.studies.ensembles.SMALL", 0)
     for pair, expected in zip(data, small, strict=True):
         pd.testing.assert_frame_equal(run(*pair), expected, check_exact=True)
 
 
-@pytest.mark.parametrize("kind", MEMBERS)
-def test_records_depend_on_the_seed_alone(kind, monkeypatch):
+@pytest.mark.parametrize(
+    ("kind", "n_classes"), list(zip(MEMBERS, [2, 2, 2, 2, 3, 2, 3], strict=True))
+)
+def test_records_depend_on_the_seed_alone(kind, n_classes, monkeypatch):
     def run(n_replicates, seed=3, **options):
         options |= {"n_replicates": n_replicates, "random_state": seed}
-        return studies.generalization(*noisy(150, 6), kind, **options).records
+        return studies.generalization(*noisy(150, 6, 0, n_classes), kind, **options).records
 
     expected = run(1000)
-    pd.testing.assert_frame_equal(run(100_000, n_jobs=2).head(1000), expected, check_exact=True)
+    pd.testing.assert_frame_equal(run(30_000, n_jobs=2).head(1000), expected, check_exact=True)
     assert not run(1000, seed=4).equals(expected)
     monkeypatch.setattr(FusedReplicates, "_nanoseconds", lambda _: 1e8 / 37.5)
     pd.testing.assert_frame_equal(run(1000, n_jobs=2), expected, check_exact=True)
@@ -143,7 +195,7 @@ def test_ranks_beyond_16_bits():
     np.testing.assert_array_equal(found.test_votes.predictions, predicted[found.test_rows])
 
 
-@pytest.mark.parametrize("kind", ["bagged-stumps", "bagged-trees", "adaboost"])
+@pytest.mark.parametrize("kind", ["bagged-stumps", "bagged-trees", "adaboost", "extra-trees"])
 def test_thresholds_are_float64(kind):
     X, y = 1.7e9 + np.tile(np.arange(4.0), 50)[:, None], np.tile([0, 0, 1, 1], 50)
     result = studies.generalization(X, y, kind, n_replicates=20, n_train=100, random_state=0)
@@ -208,6 +260,46 @@ def test_an_estimator_as_the_ensemble(model):
     assert model.n_estimators > 5  # the user's own object is left alone
 
 
+def test_an_estimator_with_many_classes():
+    X, y = noisy(80, 3, n_classes=10)
+    y, model = np.array(list("abcdefghij"))[y], RandomForestClassifier(5)
+    result = studies.generalization(X, y, model, n_replicates=3, n_train=8, standardize=False)
+    found, record = result.replicate(2), result.records.iloc[2]
+    codes = [tree.predict(X[found.test_rows]).astype(int) for tree in found.members.estimators_]
+    votes = Votes(np.unique(y)[found.members.classes_][codes].T, y[found.test_rows])
+    assert record.test_error == votes.error
+    assert record.abs_margin == pytest.approx(np.abs(found.votes.margins()).mean())
+
+
+def test_more_members_than_a_label_can_count():
+    options = {"n_members": 100_000, "n_train": 2, "measures": "abs_margin", "random_state": 0}
+    result = studies.generalization(*noisy(30, 2, 0, 3), "bagged-stumps", n_replicates=1, **options)
+    assert result.records.test_error[0] == result.replicate(0).test_votes.error < 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "peer"), [("forest", RandomForestClassifier), ("extra-trees", ExtraTreesClassifier)]
+)
+def test_forests_err_as_scikit_learns_do(kind, peer):
+    X, y = load_wine(return_X_y=True)
+    result = studies.generalization(X, y, kind, n_replicates=100, n_train=30, random_state=0)
+    errors = []
+    for i in range(100):
+        found = result.replicate(i)
+        model = peer(25, random_state=i).fit(X[found.train_rows], y[found.train_rows])
+        errors.append(1 - model.score(X[found.test_rows], y[found.test_rows]))
+    assert result.records.test_error.mean() == pytest.approx(np.mean(errors), abs=0.01)
+
+
+def test_random_ties_help_stumps_on_breast(load_data):
+    data, options = load_data("breast"), {"n_replicates": 2000, "random_state": 0}
+    fixed, random = (
+        studies.generalization(data.X, data.y, "bagged-stumps", random_ties=ties, **options)
+        for ties in (False, True)
+    )
+    assert fixed.records.test_error.mean() - random.records.test_error.mean() > 0.02
+
+
 @pytest.mark.parametrize("ensemble", [*MEMBERS, AdaBoostClassifier(n_estimators=2)])
 def test_samples_of_one_class(ensemble):
     X, y = np.arange(100.0)[:, None], np.arange(100) == 99
@@ -222,16 +314,17 @@ def test_a_result_survives_memory_mapping(tmp_path):
     assert found.test_votes.error == result.records.test_error[1]
 
 
-def test_no_choice_of_measures_means_all():
-    result = studies.generalization(*noisy(60, 3), n_replicates=2, measures=None)
+@pytest.mark.parametrize("measures", [None, "all", ["abs_margin", "all"]])
+def test_all_measures(measures):
+    result = studies.generalization(*noisy(60, 3), n_replicates=2, measures=measures)
     assert tuple(result.records.columns[3:]) == EVERY_MEASURE
     with pytest.raises(ValueError, match="a measure must be one of"):
         studies.generalization(*noisy(60, 3), measures=5)
 
 
 def test_a_stray_third_label_is_shown():
-    with pytest.raises(ValueError, match="y has 3: 'a', 'a ', 'b'"):
-        studies.generalization(np.eye(30), ["a", "b", "a "] * 10)
+    with pytest.warns(UserWarning, match="only in case or spaces: 'a', 'a '"):
+        studies.generalization(np.eye(30), ["a", "b", "a "] * 10, n_replicates=1)
 
 
 def test_a_result_survives_pickling():
@@ -244,14 +337,20 @@ def test_a_result_survives_pickling():
     ("change", "message"),
     [
         ({"y": np.zeros(50)}, "only one class"),
-        ({"y": np.arange(50) % 3}, "needs two classes"),
+        ({"y": np.arange(50) % 3 / 2}, "looks like a measurement"),
+        ({"y": np.arange(50)}, "50 distinct values in 50 rows"),
+        ({"max_features": 2}, "only for the ensembles forest"),
+        ({"ensemble": "forest", "max_features": 4}, "max_features must be at most 3"),
+        ({"ensemble": "forest", "max_features": "half"}, "sqrt, log2"),
+        ({"ensemble": "subspaces", "random_ties": False}, "cannot be False"),
+        ({"random_ties": True}, "stumps and trees"),
         ({"y": np.arange(49) % 2}, "50 rows"),
         ({"y": [0, 1] * 24 + [0, np.nan]}, "missing label"),
         ({"X": np.full((50, 3), np.nan)}, "every value of every feature is missing"),
         ({"X": np.full((50, 3), 1e200), "standardize": False}, "float32"),
         ({"n_train": 50}, "too few rows"),
         ({"n_test": 31}, "too few rows"),
-        ({"ensemble": "forest"}, "forest"),
+        ({"ensemble": "forrest"}, "did you mean 'forest'"),
         ({"ensemble": RandomForestClassifier}, "scikit-learn ensemble"),
         ({"measures": ["kappa"]}, "kappa"),
         ({"measures": []}, "empty"),

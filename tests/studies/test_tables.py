@@ -148,7 +148,7 @@ def test_a_loaded_frame_has_the_files_categories(arff):
 def test_a_loaded_frame_gives_the_commands_result(arff, capsys):
     data = datasets.load(arff)
     with pytest.warns(PreparationWarning, match="Filled in .* codes, .* for 'town'") as caught:
-        assert as_numbers(data.frame).tobytes() == load_for_study(str(arff), None).X.tobytes()
+        assert as_numbers(data.frame).tobytes() == load_for_study(str(arff), {}).X.tobytes()
     assert len(caught) == 1
     assert run(["study", "generalization", str(arff), "--replicates", "200", "--json"]) == 0
     table = studies.generalization(data.frame, data.y, n_replicates=200, random_state=0).table

@@ -45,8 +45,9 @@ def _weighted_bootstrap(key: Key, n_draws: int, cumulative: Floats, counts: Floa
 
 
 @inline
-def _subspace(key: Key, n_chosen: int, features: Array) -> None:
+def subspace(key: Key, n_chosen: int, features: Array) -> None:
     """Mark a uniformly random subset of the features, by Floyd's algorithm."""
+    key = draw(key, SUBSPACE)
     fill(features, False)
     for last in range(features.size - n_chosen, features.size):
         feature = below(key, last, last + 1)
@@ -63,7 +64,7 @@ def draw_bag(bags: Bags, key: Key, member: int) -> None:
             _weighted_bootstrap(own, bags.n_draws, bags.cumulative, bags.counts)
         else:
             bootstrap(own, bags.n_draws, bags.counts)
-    _subspace(draw(own, SUBSPACE), bags.n_features, bags.features[member])
+    subspace(own, bags.n_features, bags.features[member])
 
 
 @kernel

@@ -24,7 +24,7 @@ _EPSILON = float(np.finfo(np.float64).eps)
 
 
 @inline
-def _snap(margin: Lanes, n_members: int) -> Lanes:
+def snap(margin: Lanes, n_members: int) -> Lanes:
     """Make a tie exact: weights such as 0.1, 0.2 and 0.3 cancel only to within rounding."""
     return select(abs(margin) <= 2 * n_members * _EPSILON, 0.0, margin)
 
@@ -36,8 +36,8 @@ def weighted_margins(bits: Words, weights: Floats, first_row: int) -> Lanes:
     for member in range(bits.shape[0]):
         weight += weights[member]
     right = weigh_votes(bits, weights, first_row >> 6, first_row & 63)
-    margins = _snap(fma(right, 2.0, -weight), bits.shape[0])
-    return select(_snap(abs(margins) - 1.0, bits.shape[0]) >= 0.0, margins / abs(margins), margins)
+    margins = snap(fma(right, 2.0, -weight), bits.shape[0])
+    return select(snap(abs(margins) - 1.0, bits.shape[0]) >= 0.0, margins / abs(margins), margins)
 
 
 @kernel
@@ -121,7 +121,7 @@ def multiclass_margins(
                 sums[GINI] -= rows * share * share
                 rival = rival if code == truth[i] else max(rival, tally[code])
                 tally[code] = 0.0
-        margins[i] = _snap((right - rival) / everyone, n_members)
+        margins[i] = snap((right - rival) / everyone, n_members)
         if is_first and rows:
             sums[SHARE_ORIGIN], is_first = right / everyone, False
         _add_share(sums, right / everyone, margins[i], rows)

@@ -102,6 +102,12 @@ def make_request(names: Collection[str], n_members: int, undefined: float | None
 
 
 @inline
+def needs_logs(request: Request) -> bool:
+    """Tell whether the entropy of the votes is wanted."""
+    return request.wanted >> _ENTROPY_CUNNINGHAM & 1 != 0
+
+
+@inline
 def _count_measures(histogram: Ints, n_rows: int, out: Floats) -> None:
     """Set the measures that count members, from the number of rows by their right members."""
     L = histogram.size - 1
@@ -176,7 +182,7 @@ def measure(
             total += rows
     _count_measures(histogram, total, out)
 
-    sums, logs = scratch(N_SUMS, np.float64), request.wanted >> _ENTROPY_CUNNINGHAM & 1 != 0
+    sums, logs = scratch(N_SUMS, np.float64), needs_logs(request)
     fill(sums, 0.0)
     seen = 0
     if weights.size:

@@ -1,4 +1,4 @@
-"""The four ensembles of the generalization study: how each is made, and votes on a panel."""
+"""The ensembles of the generalization study: how each is made, and votes on a panel."""
 
 import math
 from typing import Any, NamedTuple
@@ -15,13 +15,14 @@ from fastens_kernels.arrays import (
     padded,
     signed,
 )
-from fastens_kernels.batch.adaboost import Rounds, adaboost, make_rounds
+from fastens_kernels.batch.adaboost import NO_BETTER_THAN_CHANCE, Rounds, adaboost, make_rounds
 from fastens_kernels.batch.bagging import Bags, bagging
 from fastens_kernels.batch.protocol import Bank
 from fastens_kernels.jit import implements, verb
 from fastens_kernels.random_linear import draw_coefficients
 from fastens_kernels.rng import Key, draw
-from fastens_kernels.studies.panel import TILE, Panel, vote_linear, vote_trees
+from fastens_kernels.studies.ballots import enter_trees
+from fastens_kernels.studies.panel import TILE, Panel, classify_linear, find_cuts, vote_linear
 from fastens_kernels.studies.sampling import (
     Draw,
     Population,
@@ -30,17 +31,18 @@ from fastens_kernels.studies.sampling import (
     sort_sample,
 )
 from fastens_kernels.trees.cart import make_trees
+from fastens_kernels.trees.features import make_feature_order
 from fastens_kernels.trees.forest import Forest, make_forest
 from fastens_kernels.trees.small_stumps import SMALL, bag_small_stumps
-from fastens_kernels.trees.small_trees import Search, bag_small_trees, make_search
+from fastens_kernels.trees.small_trees import SmallTrees, grow_small_trees, make_small_trees
 from fastens_kernels.trees.stump import Stumps, make_stumps
 
 
 @verb
 def cast_votes(
-    ensemble: Any, population: Population, drawn: Draw, panel: Panel, key: Key, bits: Words
+    ensemble: Any, population: Population, drawn: Draw, panel: Panel, key: Key, ballot: Any
 ) -> int:
-    """Make an ensemble from the drawn rows, and set its bits. Returns its number of members."""
+    """Make an ensemble from the drawn rows, and enter its votes. Returns its number of members."""
     raise NotImplementedError
 
 
@@ -51,7 +53,7 @@ def set_weights(ensemble: Any, n_members: int, weights: Floats) -> int:
 
 
 class Linear(NamedTuple):
-    """Random linear classifiers."""
+    """Random linear classifiers of two classes."""
 
     coefficients: Array
     tiles: Array  # the bits again, as `vote_linear` takes them
@@ -59,27 +61,41 @@ class Linear(NamedTuple):
 
 @implements(cast_votes, Linear)
 def _linear(
-    ensemble: Linear, population: Population, drawn: Draw, panel: Panel, key: Key, bits: Words
+    ensemble: Linear, population: Population, drawn: Draw, panel: Panel, key: Key, ballot: Any
 ) -> int:
-    for member in range(bits.shape[0]):
+    for member in range(ballot.weights.size):
         draw_coefficients(draw(key, member), ensemble.coefficients[member])
     vote_linear(panel, ensemble.coefficients, ensemble.tiles)
-    return int(bits.shape[0])
+    return int(ballot.weights.size)
+
+
+class MulticlassLinear(NamedTuple):
+    """Random linear classifiers with a plane for each class, of which the highest wins."""
+
+    coefficients: Array  # (classes, members, features)
+    best: Array
+
+
+@implements(cast_votes, MulticlassLinear)
+def _multiclass_linear(
+    ensemble: MulticlassLinear,
+    population: Population,
+    drawn: Draw,
+    panel: Panel,
+    key: Key,
+    ballot: Any,
+) -> int:
+    for member in range(ballot.weights.size):
+        for k in range(ensemble.coefficients.shape[0]):
+            draw_coefficients(draw(draw(key, member), k), ensemble.coefficients[k, member])
+    classify_linear(panel, ensemble.coefficients, ensemble.best, ballot.labels)
+    return int(ballot.weights.size)
 
 
 class SmallStumps(NamedTuple):
-    """Bagged stumps on a small sample."""
+    """Bagged two-class stumps on a small sample."""
 
     forest: Forest
-
-
-class SmallTrees(NamedTuple):
-    """Bagged trees on a small sample."""
-
-    forest: Forest
-    search: Search
-    ranks: Array
-    min_split: int
 
 
 class Bagged(NamedTuple):
@@ -99,7 +115,7 @@ class Boosted(NamedTuple):
 
 
 class Grown(NamedTuple):
-    """An ensemble of trees: one of the four growers above, and scratch for its votes."""
+    """An ensemble of trees: a grower, and scratch for its votes."""
 
     grower: Any
     cuts: Codes
@@ -126,8 +142,7 @@ def _small_trees(
     grower: SmallTrees, population: Population, drawn: Draw, key: Key, n_members: int
 ) -> int:
     rank_small_sample(population, drawn, grower.ranks)
-    X = drawn.sample.X
-    bag_small_trees(grower.forest, grower.search, X, grower.ranks, drawn.y, grower.min_split, key)
+    grow_small_trees(grower, drawn.sample.X, drawn.y, key)
     return n_members
 
 
@@ -141,17 +156,21 @@ def _bagged(grower: Bagged, population: Population, drawn: Draw, key: Key, n_mem
 def _boosted(grower: Boosted, population: Population, drawn: Draw, key: Key, n_members: int) -> int:
     sort_sample(population, drawn)
     fill(grower.rounds.weights, 1.0)
-    return adaboost(grower.bank, drawn.sample, drawn.y, grower.rounds, key, signed(0), n_members)[0]
+    size, reason = adaboost(
+        grower.bank, drawn.sample, drawn.y, grower.rounds, key, signed(0), n_members
+    )
+    return max(size - (reason == NO_BETTER_THAN_CHANCE), 1)
 
 
 @implements(cast_votes, Grown)
 def _trees(
-    ensemble: Grown, population: Population, drawn: Draw, panel: Panel, key: Key, bits: Words
+    ensemble: Grown, population: Population, drawn: Draw, panel: Panel, key: Key, ballot: Any
 ) -> int:
     copy_sample(population, drawn)
-    n_members = _grow(ensemble.grower, population, drawn, key, bits.shape[0])
+    n_members = _grow(ensemble.grower, population, drawn, key, ballot.weights.size)
     forest = ensemble.grower.forest
-    vote_trees(panel, forest, population.values, ensemble.cuts, ensemble.reach, bits[:n_members])
+    find_cuts(forest, n_members, population.values, ensemble.cuts)
+    enter_trees(ballot, panel, forest, n_members, ensemble.cuts, ensemble.reach)
     return n_members
 
 
@@ -170,30 +189,44 @@ def _alphas(grower: Boosted, n_members: int, weights: Floats) -> int:
     return n_members if norm > 0 else 0  # no stump beat chance, so all are the same
 
 
-def make_ensemble(kind: str, drawn: Draw, bits: Words) -> Linear | Grown:
-    """Return scratch for one kind of ensemble."""
-    (n_rows, n_features), n_members = drawn.sample.X.shape, len(bits)
+def make_ensemble(
+    kind: str, drawn: Draw, ballot: Any, max_features: int, random_ties: bool
+) -> Linear | MulticlassLinear | Grown:
+    """Return scratch for one kind of ensemble. Only the three forests read ``max_features``."""
+    (n_rows, width), n_classes = drawn.sample.X.shape, drawn.sample.n_classes
+    n_members = ballot.weights.size
     if kind == "linear":
-        coefficients = aligned_zeros((n_members, padded(n_features + 1, 4)), np.float32)
-        return Linear(coefficients, bits.view(f"u{TILE // 8}"))
+        shape = (n_members, padded(width + 1, 4))
+        if n_classes == 2:
+            return Linear(aligned_zeros(shape, np.float32), ballot.bits.view(f"u{TILE // 8}"))
+        best = aligned_zeros((n_members, TILE), np.float32)
+        return MulticlassLinear(aligned_zeros((n_classes, *shape), np.float32), best)
 
-    n_nodes = 2 * n_rows - 1 if kind == "bagged-trees" else 3
-    forest = make_forest(n_members, n_members * n_nodes, 2)
-    min_split, small = int(math.log(n_rows)), n_rows <= SMALL
-    features = np.ones((n_members, n_features), np.bool_)
-    bags = Bags(n_rows, n_features, np.zeros(0), np.zeros(n_rows), features)
+    has_stumps = kind in ("bagged-stumps", "adaboost")
+    n_nodes = 3 if has_stumps else 2 * n_rows - 1
+    forest = make_forest(n_members, n_members * n_nodes, n_classes if has_stumps else 2)
+    n_draws = 0 if kind in ("extra-trees", "subspaces") else n_rows
+    features = np.ones((n_members, width), np.bool_)
+    n_features = max_features if kind == "subspaces" else width
+    bags = Bags(n_draws, n_features, np.zeros(0), np.ones(n_rows), features)
     grower: Any
-    if kind == "adaboost":
-        rounds = make_rounds(n_members, np.ones(n_rows), n_features)
-        grower = Boosted(forest, make_stumps(forest, n_rows, n_features), rounds)
-    elif kind == "bagged-stumps":
-        stumps = make_stumps(forest, n_rows, n_features)
-        grower = SmallStumps(forest) if small else Bagged(forest, stumps, bags)
-    elif small:
-        ranks = aligned_zeros((n_rows, padded(n_features, 32)), np.int8)
-        grower = SmallTrees(forest, make_search(n_features), ranks, min_split)
+    if has_stumps:
+        stumps = make_stumps(forest, n_rows, width, n_classes, None, random_ties)
+        if kind == "adaboost":
+            grower = Boosted(forest, stumps, make_rounds(n_members, np.ones(n_rows), width))
+        elif n_rows <= SMALL and n_classes == 2 and not random_ties:
+            grower = SmallStumps(forest)
+        else:
+            grower = Bagged(forest, stumps, bags)
     else:
-        trees = make_trees(forest, n_rows, n_features, n_rows, min_split, repeats=True)
-        grower = Bagged(forest, trees, bags)
+        n_tried = max_features if kind in ("forest", "extra-trees") else 0
+        order = make_feature_order(width, random_ties and not n_tried, n_tried)
+        min_split = int(math.log(n_rows)) if kind == "bagged-trees" else 2
+        random_cuts = kind == "extra-trees"
+        if n_rows <= SMALL and not random_cuts:
+            grower = make_small_trees(forest, min_split, n_draws, n_features, order)
+        else:
+            rule = (n_rows, min_split, True, order, n_classes, None, random_cuts)
+            grower = Bagged(forest, make_trees(forest, n_rows, width, *rule), bags)
     reach = aligned_zeros((n_nodes, 4), np.uint64)
     return Grown(grower, np.zeros(forest.nodes.size, np.int32), reach)

@@ -11,8 +11,9 @@ import numpy as np
 from fastens_kernels.arrays import Array, Codes, Floats, Ints, fill, unsigned
 from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, overflowed, predict
 from fastens_kernels.jit import implements, inline
-from fastens_kernels.rng import SHUFFLE, Key, below, draw
+from fastens_kernels.rng import Key, draw, uniform
 from fastens_kernels.trees.categories import Categories, set_subset, tabulate
+from fastens_kernels.trees.features import FeatureOrder, deal_feature, list_features, node_key
 from fastens_kernels.trees.forest import (
     ROUNDING,
     Forest,
@@ -24,7 +25,7 @@ from fastens_kernels.trees.forest import (
     set_leaf,
     set_split,
 )
-from fastens_kernels.trees.gini import best_cut
+from fastens_kernels.trees.gini import best_cut, score_cut
 from fastens_kernels.trees.order import ROW, list_rows
 from fastens_kernels.trees.subsets import gini_subset, halve_classes
 
@@ -36,8 +37,8 @@ class Trees(NamedTuple):
     max_depth: int
     min_split: int
     repeats: bool  # weights are bootstrap counts, so `min_split` counts weight and not rows
-    random_ties: bool  # each tree searches the features in an order of its own
-    searched: Ints  # the features in that order: of equal splits, the first wins
+    order: FeatureOrder
+    random_cuts: bool  # a feature offers one random threshold, as in extremely randomized trees
     lists: Ints  # (features + 1, rows) of rank << 32 | row; the last list is a buffer
     spans: Ints  # start, stop and depth of each node of the growing tree
     goes_left: Array
@@ -58,18 +59,19 @@ def make_trees(
     max_depth: int,
     min_split: int,
     repeats: bool,
-    random_ties: bool = False,
+    order: FeatureOrder,
     n_classes: int = 2,
     categories: Categories | None = None,
+    random_cuts: bool = False,
 ) -> Trees:
-    """Return a bank that fits trees into ``forest``."""
+    """Return a bank that fits trees into ``forest``. Random cuts need complete numbers."""
     return Trees(
         forest,
         max_depth,
         min_split,
         repeats,
-        random_ties,
-        np.zeros(n_features, np.int64),
+        order,
+        random_cuts,
         np.zeros((n_features + 1, n_rows), np.int64),
         np.zeros((most_nodes(n_rows, max_depth), 3), np.int64),
         np.zeros(n_rows, np.uint8),
@@ -83,20 +85,6 @@ def make_trees(
 def _set_span(spans: Ints, index: int, start: int, stop: int, depth: int) -> None:
     """Queue a node."""
     spans[index, 0], spans[index, 1], spans[index, 2] = start, stop, depth
-
-
-@inline
-def _list_features(bank: Trees, features: Array, key: Key) -> int:
-    """List the marked features in the order in which a tree searches them. Returns how many."""
-    searched, size = bank.searched, 0
-    for feature in range(features.size):
-        searched[size] = feature
-        size += features[feature]
-    if bank.random_ties:
-        for i in range(size):
-            other = i + below(draw(key, SHUFFLE), i, size - i)
-            searched[i], searched[other] = searched[other], searched[i]
-    return size
 
 
 @inline
@@ -120,6 +108,15 @@ def _missing_first(rows: Ints, n_present: int, turned: Ints) -> None:
 
 
 @inline
+def _random_threshold(X: Floats, feature: int, rows: Ints, key: Key) -> float:
+    """Draw uniformly from a node's lowest value up to its highest."""
+    low, high = X[rows[0] & ROW, feature], X[rows[-1] & ROW, feature]
+    share = uniform(draw(key, -1), feature)
+    threshold = (1 - share) * low + share * high
+    return threshold if low <= threshold < high else low
+
+
+@inline
 def _search(
     table: Categories | None,
     bank: Trees,
@@ -130,6 +127,7 @@ def _search(
     rows: Ints,
     mass: float,
     best: float,
+    key: Key,
 ) -> tuple[int, bool, float]:
     """Search a feature for a split that beats ``best``.
 
@@ -140,6 +138,12 @@ def _search(
         size = tabulate(table, X, feature, rows, y, weights)
         score = gini_subset(table, size, bank.sums, bank.left)
         return (1, False, score) if score > best + ROUNDING * mass else (0, False, best)
+    if bank.random_cuts:
+        threshold, cut = _random_threshold(X, feature, rows, key), 0
+        for value in rows:
+            cut += X[value & ROW, feature] <= threshold
+        score = score_cut(rows[:cut], y, weights, bank.sums, bank.left) if cut < rows.size else best
+        return (cut, False, score) if score > best + ROUNDING * mass else (0, False, best)
     cut, best = best_cut(rows, y, weights, bank.sums, bank.left, best)
     if table is not None:
         n_present, turned = _count_present(X, feature, rows), table.rows[: rows.size]
@@ -241,7 +245,7 @@ def _fit(
 ) -> None:
     forest, lists, root = bank.forest, bank.lists, bank.forest.roots[member]
     X, table = sample.X, bank.categories
-    searched = bank.searched[: _list_features(bank, features, key)]
+    searched = bank.order.searched[: list_features(bank.order, features, key)]
     size = any_feature = 0
     for feature in searched:
         size, any_feature = list_rows(sample.order, feature, weights, lists[feature]), feature
@@ -250,7 +254,7 @@ def _fit(
     while index < n_nodes:
         node = root + index
         start, stop, depth = bank.spans[index, 0], bank.spans[index, 1], bank.spans[index, 2]
-        index += 1
+        own, index = node_key(key, index), index + 1
         sums, mass, n_present = bank.sums, 0.0, 0
         fill(sums, 0.0)
         for i in range(start, stop):
@@ -263,9 +267,16 @@ def _fit(
 
         chosen, cut, missing_left, best = -1, 0, False, -mass
         if n_present > 1 and depth < bank.max_depth and n_rows >= bank.min_split:
-            for feature in searched:
+            for place in range(searched.size):
+                if bank.order.n_tried:
+                    if place >= bank.order.n_tried and chosen >= 0:
+                        break
+                    deal_feature(searched, own, place)
+                feature = searched[place]
                 rows = lists[feature][start:stop]
-                found, joins, best = _search(table, bank, X, y, weights, feature, rows, mass, best)
+                found, joins, best = _search(
+                    table, bank, X, y, weights, feature, rows, mass, best, own
+                )
                 if found:
                     chosen, cut, missing_left = feature, found, joins
         if chosen < 0:
@@ -282,6 +293,8 @@ def _fit(
             n_left = _split_numbers(
                 bank, node, child, X, weights, chosen, rows, mass, cut, missing_left
             )
+        if bank.random_cuts:
+            forest.nodes[node].threshold = _random_threshold(X, chosen, rows, own)
         _set_span(bank.spans, n_nodes, start, start + n_left, depth + 1)
         _set_span(bank.spans, n_nodes + 1, start + n_left, stop, depth + 1)
         n_nodes += 2

@@ -37,3 +37,17 @@ def best_cut(
             if score > best + ROUNDING * mass:
                 cut, best = i + 1, score
     return cut, best
+
+
+@inline
+def score_cut(rows: Ints, y: Codes, weights: Floats, sums: Floats, left: Floats) -> float:
+    """Return the score of sending these rows left, and some others right."""
+    fill(left, 0.0)
+    for value in rows:
+        left[unsigned(y[value & ROW])] += weights[value & ROW]
+    mass_left = mass_right = squares_left = squares_right = 0.0
+    for label in range(sums.size):
+        right = sums[label] - left[label]
+        mass_left, squares_left = mass_left + left[label], squares_left + left[label] ** 2
+        mass_right, squares_right = mass_right + right, squares_right + right**2
+    return squares_left / mass_left + squares_right / mass_right

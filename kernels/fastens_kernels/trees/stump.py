@@ -12,6 +12,7 @@ from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, predict
 from fastens_kernels.jit import implements, inline
 from fastens_kernels.rng import Key
 from fastens_kernels.trees.categories import Categories, cells, set_subset, tabulate
+from fastens_kernels.trees.features import FeatureOrder, list_features, make_feature_order
 from fastens_kernels.trees.forest import (
     ROUNDING,
     Forest,
@@ -32,6 +33,7 @@ class Stumps(NamedTuple):
     """A bank of stumps, with three nodes of the forest for each. The rest is scratch."""
 
     forest: Forest
+    order: FeatureOrder
     signed: Floats  # each row's weight, negative for class 0
     best: Floats  # each feature's best score: the weight that it gets right
     sums: Floats  # each class's weight
@@ -45,10 +47,12 @@ def make_stumps(
     n_features: int,
     n_classes: int = 2,
     categories: Categories | None = None,
+    random_ties: bool = False,
 ) -> Stumps:
     """Return a bank that fits stumps into ``forest``."""
     best, sums, left = np.zeros(padded(n_features, 4)), np.zeros(n_classes), np.zeros(n_classes)
-    return Stumps(forest, np.zeros(n_rows), best, sums, left, categories)
+    order = make_feature_order(n_features, random_ties)
+    return Stumps(forest, order, np.zeros(n_rows), best, sums, left, categories)
 
 
 @inline
@@ -242,11 +246,10 @@ def _fit(
     if sums.size == 2:
         _score_two_classes(bank, order, y, weights, sums)
     chosen, missing_left, best = -1, False, sums[forest.nodes[root].label]
-    for feature in range(features.size):
-        if features[feature]:
-            score, joins = _score(table, bank, sample, feature, y, weights, slack)
-            if score > best + slack:
-                chosen, missing_left, best = feature, joins, score
+    for feature in bank.order.searched[: list_features(bank.order, features, key)]:
+        score, joins = _score(table, bank, sample, feature, y, weights, slack)
+        if score > best + slack:
+            chosen, missing_left, best = feature, joins, score
     if chosen < 0:
         set_class_weights(forest, root, sums)
         return
