@@ -89,7 +89,7 @@ def scaled(count: int, scale: float) -> int:
 
 def load_data(name: str) -> datasets.Dataset:
     """Load a data set, but never download it."""
-    if name in {"breast", "iris", "gauss", "checkerboard"}:
+    if name in {"breast", "iris", "wine", "digits", "gauss", "checkerboard"}:
         return datasets.load(name)
     folder = os.environ.get("FASTENS_DATA")
     if not folder or not any(Path(folder).glob(f"{name}.csv*")):

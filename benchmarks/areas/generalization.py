@@ -1,6 +1,7 @@
 """The generalization study with each kind of ensemble, and on two threads."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,9 @@ from fastens._core.checks import resolve_jobs
 MATMUL = "NumPy float32 matmul, the same flops"
 BAGGING = "scikit-learn BaggingClassifier"
 ADABOOST = "scikit-learn AdaBoostClassifier"
+FOREST = "scikit-learn RandomForestClassifier"
+TWO_CLASSES = "fastens, 2 of the classes"
+BUILT_IN = "fastens, without that measure"
 ONE_THREAD = "fastens, 1 thread"
 
 # scikit-learn splits by Gini and breaks ties at random, and its bagging averages probabilities.
@@ -99,7 +103,7 @@ def _tree_work(name, title, target, *, data="breast", n_replicates=100_000, **op
     def setup(scale):
         dataset = load_data(data)
         rivals = [(target.against, peers.sklearn_estimator, 30)]
-        if peers.has_builder():
+        if peers.has_builder() and target.against != FOREST:
             rivals.append(("scikit-learn's private tree builder", peers.sklearn_builder, 200))
         return Contest(
             _study(dataset, scaled(n_replicates, scale), **options),
@@ -112,6 +116,27 @@ def _tree_work(name, title, target, *, data="breast", n_replicates=100_000, **op
     return Work(
         name=name, title=title, unit="ensemble", setup=setup, target=target, track=_mean_error
     )
+
+
+def _three_classes(scale):
+    wine, count = load_data("wine"), scaled(100_000, scale)
+    two = replace(wine, X=wine.X[wine.y < 2], y=wine.y[wine.y < 2])
+    return Contest(_study(wine, count), [_study(two, count, TWO_CLASSES)])
+
+
+def spread(correct):
+    """Return the standard deviation of the members' accuracies."""
+    return correct.mean(axis=1).std(axis=1)
+
+
+def _own_measure(scale):
+    def same_but_for_it(ours, theirs):
+        same = ours.records.drop(columns="spread").equals(theirs.records)
+        return Verdict(same, "the other columns are " + ("identical" if same else "different"))
+
+    study = partial(_study, load_data("breast"), scaled(100_000, scale))
+    ours = study(measures=("abs_margin", "q", spread))
+    return Contest(ours, [study(BUILT_IN, check=same_but_for_it)])
 
 
 def _threads(scale):
@@ -163,6 +188,31 @@ WORK = [
         ensemble="adaboost",
         n_members=15,
         n_train=20,
+    ),
+    _tree_work(
+        "generalization-forest",
+        "forests of 25 trees, wine, 30 training rows",
+        Target(1_000, 2_500, FOREST),
+        data="wine",
+        n_replicates=30_000,
+        ensemble="forest",
+        n_members=25,
+        n_train=30,
+    ),
+    Work(
+        name="generalization-classes",
+        title="the linear study on wine's 3 classes against 2",
+        unit="ensemble",
+        setup=_three_classes,
+        target=Target(1 / 4, 1 / 3, TWO_CLASSES),
+        track=_mean_error,
+    ),
+    Work(
+        name="generalization-own-measure",
+        title="the linear study with a measure in NumPy, breast",
+        unit="ensemble",
+        setup=_own_measure,
+        target=Target(1 / 3, 1 / 2, BUILT_IN),
     ),
     Work(
         name="threads",

@@ -5,6 +5,7 @@ computes the diversity measures, which fastens does on top.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -32,15 +33,16 @@ def numpy_linear(X, y, n_replicates, *, n_members, n_train):
 
 
 def sklearn_estimator(X, y, n_replicates, *, ensemble, n_members, n_train):
-    """Fit scikit-learn's public `BaggingClassifier` or `AdaBoostClassifier`."""
-    from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
+    """Fit scikit-learn's public `BaggingClassifier`, `AdaBoostClassifier` or forest."""
+    from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
     from sklearn.tree import DecisionTreeClassifier
 
     member = DecisionTreeClassifier(**_tree_limits(ensemble, n_train))
-    kind = AdaBoostClassifier if ensemble == "adaboost" else BaggingClassifier
+    kind = partial(AdaBoostClassifier if ensemble == "adaboost" else BaggingClassifier, member)
+    kind = RandomForestClassifier if ensemble == "forest" else kind
     errors = []
     for seed, (train, test) in enumerate(_splits(y, n_replicates, n_train)):
-        model = kind(member, n_estimators=n_members, random_state=seed).fit(X[train], y[train])
+        model = kind(n_estimators=n_members, random_state=seed).fit(X[train], y[train])
         errors.append(np.mean(model.predict(X[test]) != y[test]))
     return np.array(errors)
 

@@ -46,6 +46,21 @@ def test_twins_while_the_pool_of_nodes_grows(n_classes, n_draws, n_features, mon
     assert grown(model) == [trees.stump(X, y, *bag[1:]) for bag in bags(model, 60, n_draws)]
 
 
+@pytest.mark.parametrize("random_ties", [False, True])
+@pytest.mark.parametrize(
+    ("learner", "twin"), [(DecisionStump, trees.stump), (DecisionTree, trees.cart)]
+)
+def test_ties_follow_the_option(learner, twin, random_ties):
+    X, y = sample(1, n_classes=3, decimals=1)
+    X = np.hstack([X, X])
+    model = Bagging(learner(), 6, random_ties=random_ties, random_state=0).fit(X, y)
+    assert grown(model) == [
+        twin(X, y, counts, rng.shuffled(key, features) if random_ties else features)
+        for key, counts, features in bags(model, 60, 60)
+    ]
+    assert any(tree[0] >= X.shape[1] // 2 for tree in grown(model)) == random_ties
+
+
 def test_naive_bayes_members_are_fitted_to_their_bags():
     X, y = sample(n_classes=3)
     model = Bagging(GaussianNB(), max_features=2, random_state=0).fit(X, y)
