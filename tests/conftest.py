@@ -20,7 +20,7 @@ settings.register_profile(
 )
 settings.load_profile("fastens")
 
-BUILT_IN = {"breast", "iris", "gauss", "checkerboard"}
+BUILT_IN = {"breast", "iris", "wine", "digits", "gauss", "checkerboard"}
 
 
 @pytest.fixture(scope="session")

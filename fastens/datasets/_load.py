@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fastens._core.checks import check_int, suggestion
+from fastens.datasets._bundled import BUNDLED, load_bundled
 from fastens.datasets._chunks import Chunks
 from fastens.datasets._dataset import Dataset
 from fastens.datasets._named import BUILT_IN, BY_HAND, DOWNLOADS, code_car, fetch, where_to_put
@@ -17,6 +18,7 @@ Columns = str | int | Iterable[str | int] | None
 Markers = str | float | Iterable[str | float] | None
 
 _NAMES = (*BUILT_IN, *DOWNLOADS, *BY_HAND)
+_YIELDING = ("wine", "digits")  # release 0.1.0 read a user's files by these names, so those win
 _SUFFIXES = (".csv", ".csv.gz", ".csv.xz", ".arff", ".arff.gz")
 
 
@@ -36,7 +38,8 @@ def load(
     Parameters
     ----------
     name_or_path : str, path or open file
-        ``"breast"`` and ``"iris"`` (virginica against the rest) are built in. So are ``"gauss"``,
+        ``"breast"``, ``"iris"`` (virginica against the rest), ``"wine"`` and ``"digits"`` are
+        built in, the last two unless you have a file of that name. So are ``"gauss"``,
         ``"checkerboard"``, ``"plane"``, ``"stagger"``, ``"sea"``, ``"hyperplane"``,
         ``"rotating-checkerboard"`` and ``"waveform"``, each its generator's default sample at
         seed 0. ``"heart"``, ``"transfusion"``, ``"ionosphere"``, ``"diabetes"``, ``"car"``,
@@ -82,6 +85,9 @@ def load(
     Dataset('breast', n_samples=569, n_features=30, label='class')
     """
     reading = Reading(header, delimiter, encoding, na_values, categorical, drop)
+    is_plain = label is None and reading == Reading()
+    if is_plain and isinstance(name_or_path, str) and _is_bundled(name_or_path):
+        return load_bundled(name_or_path)  # the reader would import pandas
     chunks = Chunks(*_open(name_or_path, reading), label, is_held=True)
     cells, labels = bytearray(), []  # it grows in place, where joining chunks would hold them twice
     for X, y in chunks:
@@ -156,19 +162,24 @@ def _open(file: File, reading: Reading) -> tuple[str, AbstractContextManager[Sou
 
 def _is_name(text: str) -> bool:
     path = Path(text)
-    return text in _NAMES or (path.stem == text and (path.is_dir() or not path.exists()))
+    is_free = path.stem == text and (path.is_dir() or not path.exists())
+    return is_free or (text in _NAMES and text not in _YIELDING)
+
+
+def _is_bundled(text: str) -> bool:
+    return text in BUNDLED and _is_name(text) and _find(text) is None
 
 
 def _open_name(name: str, reading: Reading) -> AbstractContextManager[Source]:
     from fastens.datasets._reading.formats import open_source, read_table
 
     folder = os.environ.get("FASTENS_DATA")
-    if name in BUILT_IN:
-        table = BUILT_IN[name]()
-    elif folder and (path := _find(name, Path(folder))):
+    if path := _find(name):
         if name != "car":
             return open_source(path, reading)
         table = read_table(path).frame
+    elif name in BUILT_IN:
+        table = BUILT_IN[name]()
     elif name in DOWNLOADS:
         table = fetch(name, folder)
     elif name in BY_HAND:
@@ -182,6 +193,10 @@ def _open_name(name: str, reading: Reading) -> AbstractContextManager[Source]:
     return open_source(code_car(table) if name == "car" else table, reading, name)
 
 
-def _find(name: str, folder: Path) -> Path | None:
-    paths = (folder / f"{name}{suffix}" for suffix in _SUFFIXES)
+def _find(name: str) -> Path | None:
+    """Return the file in ``FASTENS_DATA`` that a name stands for, if it stands for one."""
+    folder = os.environ.get("FASTENS_DATA")
+    if not folder or (name in BUILT_IN and name not in _YIELDING):
+        return None
+    paths = (Path(folder, f"{name}{suffix}") for suffix in _SUFFIXES)
     return next((path for path in paths if path.is_file()), None)

@@ -6,10 +6,10 @@ import socket
 import warnings
 from collections.abc import Callable
 from functools import partial
-from http.client import HTTPException
 from typing import TYPE_CHECKING
 
 from fastens.datasets import _drifting
+from fastens.datasets._bundled import BUNDLED, load_bundled
 from fastens.datasets._generators import make_checkerboard, make_gauss
 from fastens.datasets._sample import Sample
 from fastens.datasets._waveform import make_waveform
@@ -20,20 +20,9 @@ if TYPE_CHECKING:
 _TIMEOUT_SECONDS = 5
 
 
-def _breast() -> pd.DataFrame:
-    from sklearn.datasets import load_breast_cancer
-
-    table: pd.DataFrame = load_breast_cancer(as_frame=True).frame
-    return table.rename(columns={"target": "class"})
-
-
-def _iris() -> pd.DataFrame:
-    from sklearn.datasets import load_iris
-
-    iris = load_iris(as_frame=True)
-    table: pd.DataFrame = iris.data.copy()
-    table["class"] = (iris.target_names[iris.target] == "virginica").astype("int64")
-    return table
+def _bundled_table(name: str) -> pd.DataFrame:
+    data = load_bundled(name)
+    return data.frame.assign(**{data.label: data.y})
 
 
 def _fixed_sample(generator: Callable[..., Sample]) -> pd.DataFrame:
@@ -54,8 +43,7 @@ GENERATORS: dict[str, Callable[..., Sample]] = {
     "waveform": make_waveform,
 }
 BUILT_IN: dict[str, Callable[[], pd.DataFrame]] = {
-    "breast": _breast,
-    "iris": _iris,
+    **{name: partial(_bundled_table, name) for name in BUNDLED},
     **{name: partial(_fixed_sample, generator) for name, generator in GENERATORS.items()},
 }
 OPENML_IDS = {
@@ -103,6 +91,8 @@ def where_to_put(name: str, folder: str | None, address: str) -> str:
 
 def fetch(name: str, folder: str | None) -> pd.DataFrame:
     """Have scikit-learn download `name`, or read its cached copy, as `folder` does not have it."""
+    from http.client import HTTPException
+
     from sklearn.datasets import fetch_covtype, fetch_openml
 
     fetcher = fetch_covtype
