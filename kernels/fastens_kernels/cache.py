@@ -5,6 +5,9 @@ concurrent writers. Here each compiled signature is one checksummed file, writte
 named by a hash of everything that decides its machine code: the source of each kernel module
 that it or its arguments' banks import, directly or not, the compiler's versions and settings, and
 the processor.
+
+A file's time of modification is that of its last use. Whenever a kernel is stored, the files unused
+for 90 days are removed, and then the least recently used beyond 500 MB.
 """
 
 import contextlib
@@ -15,6 +18,7 @@ import pickle
 import re
 import sys
 import tempfile
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -26,6 +30,7 @@ import numpy as np
 from numba.core import serialize, types
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 on_compile: list[Callable[[str], None]] = []
 """Listeners that get a kernel's name when it is not in the cache and must be compiled."""
@@ -37,6 +42,9 @@ _IMPORT = re.compile(rb"^from fastens_kernels([\w.]*) import (\([^)]*\)|.*)", re
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 _DIGEST_SIZE = hashlib.sha256().digest_size
 _KERNEL_BYTES = 1 << 16  # about what a small kernel takes
+_SUFFIX = ".fastens-kernel"  # the folder may hold other things
+_MOST_SECONDS = 90 * 24 * 60 * 60
+_MOST_BYTES = 500_000_000
 
 
 def directory() -> Path:
@@ -54,6 +62,24 @@ def _write(path: Path, content: bytes) -> None:
         draft = Path(folder, path.name)
         draft.write_bytes(content)
         draft.replace(path)
+
+
+def _prune(folder: Path) -> None:
+    """Remove the entries that are too old, or too many.
+
+    It takes no lock: a process that loses a file, of whichever version, compiles it again.
+    """
+    entries = []
+    for path in folder.glob(f"*{_SUFFIX}"):
+        with contextlib.suppress(OSError):  # another process may be pruning too
+            status = path.stat()
+            entries.append((status.st_mtime, status.st_size, path))
+    total, oldest = 0, time.time() - _MOST_SECONDS
+    for last_use, size, path in sorted(entries, reverse=True):
+        total += size
+        if last_use < oldest or total > _MOST_BYTES:
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def is_writable() -> bool:
@@ -120,15 +146,22 @@ class DiskCache(NullCache):
             (sys.version, np.__version__, numba.__version__, llvmlite.__version__),
             [str(getattr(numba.config, setting)) for setting in _SETTINGS],
         )
-        return directory() / f"{self._name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()
+        return directory() / f"{self._name}-{digest[:32]}{_SUFFIX}"
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Return the compiled kernel for these argument types, or None."""
-        target_context.refresh()
+        # Numba's own cache refreshes the context here, which imports most of Numba and SciPy's
+        # linear algebra. Only compiling needs that, and does it itself. The runtime's symbols are
+        # kept, as a helper of Numba's may bring them in, and a missing symbol ends the process.
+        rtsys.initialize(target_context)
         with contextlib.suppress(OSError, RuntimeError):
-            stored = self._path(sig, target_context.codegen()).read_bytes()
+            path = self._path(sig, target_context.codegen())
+            stored = path.read_bytes()
             digest, payload = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
             if hashlib.sha256(payload).digest() == digest:
+                with contextlib.suppress(OSError):  # a cache that is read-only still serves
+                    os.utime(path)
                 return CompileResult._rebuild(target_context, *pickle.loads(payload))
         for listener in on_compile:
             listener(self._name)
@@ -139,3 +172,4 @@ class DiskCache(NullCache):
         with contextlib.suppress(OSError, RuntimeError):
             payload = serialize.dumps(cres._reduce())
             _write(self._path(sig, cres.codegen), hashlib.sha256(payload).digest() + payload)
+            _prune(directory())

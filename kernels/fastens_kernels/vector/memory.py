@@ -6,7 +6,6 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
 from fastens_kernels.vector.core import BYTES, Vector, coerce
 
@@ -94,6 +93,8 @@ def scratch(typing: Any, shape: Any, dtype: Any) -> Any:
     array_type = types.Array(dtype.instance_type, len(sizes), "C")
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        from numba.np.arrayobj import populate_array  # slow to import, and only needed to compile
+
         lane = context.get_data_type(array_type.dtype)
         itemsize = context.get_abi_sizeof(lane)
         data = cgutils.alloca_once(builder, ir.ArrayType(lane, math.prod(sizes)))
