@@ -1,5 +1,6 @@
 """The root command, and how every command ends."""
 
+import gc
 import os
 import sys
 import warnings
@@ -77,6 +78,7 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
     status = run(args)
     if status == INTERRUPTED:
         _quit_now()
+    gc.freeze()  # spares the exit a slow search for garbage among all the modules' objects
     sys.exit(status)
 
 
