@@ -4,11 +4,12 @@ import argparse
 import platform
 import sys
 from importlib.metadata import version
+from math import isnan
 
 from threadpoolctl import threadpool_info
 
 from benchmarks.areas import WORK
-from benchmarks.race import Timing, meets, race
+from benchmarks.race import Timing, limit, meets, race
 from benchmarks.work import Target, UnavailableError
 from fastens._core.checks import resolve_jobs
 
@@ -82,8 +83,11 @@ def _print_target(target: Target, timings: list[Timing]) -> None:
     if target.against and target.against not in ran:
         print(f"  target against {target.against}: not judged")
         return
+    if isnan(limit(target.first, timings)):
+        print("  target: not judged")
+        return
     goals = [
-        f"{stage} {_times(goal) if target.against else f'under {goal:g} s'} "
+        f"{stage} {_times(goal) if target.against else f'under {limit(goal, timings):.3g} s'} "
         + ("met" if meets(goal, target, timings) else "MISSED")
         for stage, goal in (("first", target.first), ("tuned", target.tuned))
         if goal is not None

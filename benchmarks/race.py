@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.work import Contest, Target, Verdict, Work
+from benchmarks.work import Allowance, Contest, Target, Verdict, Work
 
 
 class Timing(NamedTuple):
@@ -48,10 +48,18 @@ def race(work: Work, *, repeats: int = 3, scale: float = 1, alone: bool = False)
     return [ours, *sorted(peers, key=lambda peer: peer.seconds), *missing]
 
 
-def meets(goal: float, target: Target, timings: list[Timing]) -> bool:
+def limit(goal: float | Allowance, timings: list[Timing]) -> float:
+    """Return the seconds that a goal allows: NaN if it rests on a peer that did not run."""
+    if not isinstance(goal, Allowance):
+        return goal
+    seconds = {timing.name: timing.seconds for timing in timings}
+    return goal.seconds + sum(n * seconds.get(name, nan) for name, n in goal.multiples.items())
+
+
+def meets(goal: float | Allowance, target: Target, timings: list[Timing]) -> bool:
     """Whether we reach `goal`, which is one of the two figures of `target`."""
     ours, *peers = timings
     if target.against is None:
-        return ours.seconds < goal
+        return ours.seconds < limit(goal, timings)
     (peer,) = (peer for peer in peers if peer.name == target.against)
     return peer.seconds / ours.seconds >= goal

@@ -43,11 +43,19 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Target:
-    """Our speed as a multiple of the peer named `against`; with no peer, a limit in seconds."""
+class Allowance:
+    """A limit on our time: so many times that of each peer named, plus some seconds."""
 
-    first: float
-    tuned: float | None = None
+    multiples: Mapping[str, float]
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Target:
+    """Our speed as a multiple of the peer named `against`; with no peer, a limit on our time."""
+
+    first: float | Allowance
+    tuned: float | Allowance | None = None
     against: str | None = None
 
 

@@ -5,7 +5,7 @@ import pytest
 from benchmarks import __main__ as command
 from benchmarks import race
 from benchmarks.areas import WORK
-from benchmarks.work import Contest, Side, Target, UnavailableError, Verdict, Work
+from benchmarks.work import Allowance, Contest, Side, Target, UnavailableError, Verdict, Work
 
 
 @pytest.fixture
@@ -47,6 +47,12 @@ def test_ratios_are_of_best_times_per_unit_with_the_fastest_peer_first(report):
 
 def test_a_target_without_a_peer_is_a_time_limit(report):
     assert report(Target(2, 0.5))[1][-1] == "target: first under 2 s met, tuned under 0.5 s MISSED"
+
+
+def test_an_allowance_is_made_of_the_peers_times(report):
+    target = Target(Allowance({"slow": 0.1, "fast": 0.2}), Allowance({"fast": 0.1}, 0.6))
+    assert report(target)[1][-1] == "target: first under 1.3 s met, tuned under 0.9 s MISSED"
+    assert report(Target(Allowance({"absent": 1})))[1][-1] == "target: not judged"
 
 
 def test_results_that_disagree_fail_the_run(report):

@@ -1,6 +1,7 @@
 """Imports run one way, as docs/architecture.md says. They are read, so lazy ones count too."""
 
 import ast
+import subprocess
 import sys
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -102,3 +103,16 @@ def test_only_the_kernels_use_numba():
 def test_the_kernels_use_nothing_of_the_layer_above():
     outside = packages_used(ROOT / "kernels") - sys.stdlib_module_names
     assert outside == {"fastens_kernels", "llvmlite", "numba", "numpy"}
+
+
+def test_the_first_command_imports_no_large_library():
+    script = """
+import sys
+from fastens.cli._app import run
+assert run(["study", "generalization", "breast", "--replicates", "2000"]) == 0
+print(*sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8")
+    modules = set(printed.splitlines()[-1].split())
+    assert "numba" in modules
+    assert not modules & {"sklearn", "pandas", "matplotlib", "scipy.stats"}
