@@ -3,7 +3,7 @@
 Each pair of a model and a learner is a compilation, so each model and each learner is here about
 once. Options and detectors are run-time values: a line that changes only those costs nothing.
 A model of the catalog that has no line here runs with its defaults. Each needs a twin of its name
-in `tests.reference.online`.
+in any module of `tests.reference`.
 """
 
 import pickle

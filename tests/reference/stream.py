@@ -1,10 +1,21 @@
 """The twin of a whole online model, and of the loop that drives it."""
 
+import importlib
 import inspect
+import pkgutil
 
 import numpy as np
 
-from tests.reference import hoeffding, learners, online
+from tests import reference
+from tests.reference import learners, online
+
+
+def twin_class(name):
+    """The twin of this name, in whichever module of the package."""
+    for module in pkgutil.iter_modules(reference.__path__, "tests.reference."):
+        if kind := getattr(importlib.import_module(module.name), name, None):
+            return kind
+    raise LookupError(f"{name} has no twin in tests/reference")
 
 
 class Stream:
@@ -26,12 +37,11 @@ class Stream:
         self.model = self.twin(spec).reset(seed)
 
     def twin(self, spec):
-        name = type(spec).__name__
-        if hasattr(online, name):
-            return getattr(online, name)(spec, self)
+        kind = twin_class(type(spec).__name__)
+        if issubclass(kind, online.Twin):
+            return kind(spec, self)
         given = spec.get_params() | {"n_features": self.n_features, "categorical": self.categorical}
         given["n_indicators"] = sum(self.categorical.values())
-        kind = getattr(hoeffding if name == "HoeffdingTree" else learners, name)
         return kind(**{name: given[name] for name in inspect.signature(kind).parameters})
 
     def extend(self, x):
