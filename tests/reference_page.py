@@ -28,7 +28,15 @@ parameters. `python -m tests.reference_page` writes this page from the code.
 - Commands default to seed 0 and every core; functions to a new seed and one thread."""
 
 # Returned, and never constructed.
-RESULTS = {"Dataset", "PrequentialResult", "PruningResult", "Reproduction", "Sample", "StudyResult"}
+RESULTS = {
+    "Dataset",
+    "PrequentialResult",
+    "PruningResult",
+    "Reproduction",
+    "Sample",
+    "StudyResult",
+    "SweepResult",
+}
 OPTIONAL = {"fastens.online": ["RiverClassifier"]}  # public, but kept out of ``import *``
 CONSTANTS = {"MEASURES": "Each measure's `name`, `high_is_diverse` and `formula`, by name."}
 

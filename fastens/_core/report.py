@@ -17,10 +17,12 @@ from typing import TYPE_CHECKING
 
 from fastens._core.files import write_atomically
 from fastens._core.fonts import fit_fonts
+from fastens._core.latex import to_latex
 from fastens._core.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 _MAX_ROWS = 200  # of a table on the page; its CSV has them all
@@ -53,10 +55,13 @@ footer { margin-top: 3rem }
 
 
 class Report:
-    """A page that grows from the top down. Nothing touches the disk before `write`."""
+    """A page that grows from the top down. Nothing touches the disk before `write`.
 
-    def __init__(self, title: str) -> None:
-        self._title = title
+    With `for_papers`, its tables are also kept as LaTeX, and its figures as PDF.
+    """
+
+    def __init__(self, title: str, *, for_papers: bool = False) -> None:
+        self._title, self._for_papers = title, for_papers
         self._parts: list[str] = []
         self._files: dict[str, bytes] = {}
 
@@ -75,10 +80,13 @@ class Report:
         """Add small print to the paragraph before."""
         self._parts.append(f"<aside>{escape(text)}</aside>")
 
-    def table(self, name: str | None, table: DataFrame, *, links: bool = False) -> None:
+    def table(
+        self, name: str | None, table: DataFrame, *, links: bool = False, n_keys: int = 0
+    ) -> None:
         """Show a table, and keep it as ``name.csv`` if it has a name.
 
-        With `links`, the first column names sections, and leads to them.
+        With `links`, the first column names sections, and leads to them. `n_keys` is as for
+        `to_latex`.
         """
         shown, caption = table.head(_MAX_ROWS), f"{len(table):,} row{'s' * (len(table) != 1)}"
         if len(shown) < len(table):
@@ -86,6 +94,8 @@ class Report:
         if name is not None:
             self._files[f"{name}.csv"] = to_csv(table)
             caption += f"; in full in {name}.csv"
+            if self._for_papers:
+                self._files[f"{name}.tex"] = to_latex(table, n_keys).encode(errors="replace")
         is_open = links or len(table) <= _OPEN_ROWS
         self._parts.append(
             f"<details{' open' * is_open}><summary>{escape(caption)}</summary>"
@@ -107,9 +117,11 @@ class Report:
         fit_fonts(canvas.axes)
         canvas.savefig(content, format="png", dpi=_DPI)
         self._files[f"{name}.png"] = content.getvalue()
+        if self._for_papers:
+            self._files[f"{name}.pdf"] = _pdf(canvas)
         source = base64.b64encode(content.getvalue()).decode()
         self._parts.append(
-            f'<figure><img width="{size[0] * 96:.0f}" alt="{escape(name)}" '
+            f'<figure><img width="{canvas.get_figwidth() * 96:.0f}" alt="{escape(name)}" '
             f'src="data:image/png;base64,{source}">'
             f"<figcaption>{escape(caption)}</figcaption></figure>"
         )
@@ -154,6 +166,15 @@ def to_csv(table: DataFrame) -> bytes:
             table.isetitem(position, table.iloc[:, position].astype(object).map(defuse).array)
     header = [str(defuse(name)) for name in table.columns]
     return table.to_csv(index=False, header=header, lineterminator="\n").encode(errors="replace")
+
+
+def _pdf(figure: Figure) -> bytes:
+    from matplotlib import rc_context
+
+    content = io.BytesIO()
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse the default, Type 3 fonts
+        figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+    return content.getvalue()
 
 
 def _html_table(table: DataFrame, links: bool) -> str:

@@ -45,6 +45,13 @@ def load_for_study(data: str, reading: options.Reading) -> "Dataset":
     return for_studies(load(data, **reading))[0]
 
 
+def load_each(names: Sequence[str], reading: options.Reading) -> "dict[str, Dataset]":
+    """Load data sets as `load_for_study` does, each under the name that it was given by."""
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"the data set {shown(repeated[0])} is given twice")
+    return {name: load_for_study(name, reading) for name in names}
+
+
 def announce_dataset(data: "Dataset") -> None:
     """Say what was loaded. Commands do so once their work is done, so an error stands alone."""
     announce(data, Counter(data.y.tolist()))

@@ -18,6 +18,14 @@ Data = Annotated[
         "or - for standard input.",
     ),
 ]
+DataSets = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="DATA...",
+        help="A data set's name, such as breast or iris; a file (CSV, ARFF, LIBSVM, Excel...); "
+        "or - for standard input. Several, or a list for an option marked N,N, make a sweep.",
+    ),
+]
 Reading = dict[str, Any]
 """The arguments of `datasets.load` that were given. See `reads_files`."""
 
@@ -73,6 +81,15 @@ Members = Annotated[
         metavar="N", show_default="15; adob, bole: 10; dwm: no limit", help="Ensemble size."
     ),
 ]
+
+
+def counts(text: str, default: str | bool = True) -> Any:
+    """Return an option that takes a whole number, or several to sweep over."""
+    return typer.Option(metavar="N,N", show_default=default, help=text)
+
+
+Learners = Annotated[str, typer.Option(metavar="A,B", help=f"{_LEARNERS} Several make a sweep.")]
+Sizes = Annotated[str | None, counts("Ensemble size.", "15; adob, bole: 10; dwm: no limit")]
 
 
 def _how_to_read(kind: Any, flag: str, metavar: str | None, text: str) -> Any:

@@ -1,7 +1,7 @@
 """Where a study command runs its blocks, and what it prints of a result that may be partial."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from fastens.cli._output import announcing_compilation, note, print_json, say
 
 if TYPE_CHECKING:
-    from fastens.studies import Shard, StudyResult
+    from fastens.studies import Shard, StudyResult, SweepResult
 
 
 @contextmanager
@@ -59,14 +59,36 @@ def _connected(address: str) -> Iterator[Any]:
             ) from None
 
 
+def run_study(
+    study: Callable[..., "StudyResult"],
+    data: Mapping[str, tuple[Any, Any]],
+    lists: Mapping[str, Sequence[Any] | None],
+    scheduler: str | None,
+    shard: str | None,
+    **settings: Any,
+) -> "StudyResult | SweepResult":
+    """Run a study, or a sweep if there are several data sets, or several values in any list."""
+    from fastens import studies
+
+    given = {key: values for key, values in lists.items() if values is not None}
+    if empty := [key for key, values in given.items() if not values]:
+        raise ValueError(f"{empty[0]} is empty: give at least one value")
+    grid = {key: values for key, values in given.items() if len(values) > 1}
+    settings |= {key: values[0] for key, values in given.items() if key not in grid}
+    with running(scheduler, shard) as executor:
+        if grid or len(data) > 1:
+            return studies.sweep(study, data, grid, executor=executor, **settings)
+        return study(*next(iter(data.values())), executor=executor, **settings)
+
+
 def show(
-    result: "StudyResult",
+    result: "StudyResult | SweepResult",
     heading: tuple[str, str],
-    body: Callable[[], None],
+    body: Callable[[Any], None],
     out: Path | None,
     json: bool,
 ) -> None:
-    """Print a study's title and settings, and its table by calling `body`, or how far it is.
+    """Print a title and settings, and the result by calling `body` on it, or how far it is.
 
     The table of an unfinished study would cost each shard the reading of all the others' blocks.
     """
@@ -77,7 +99,7 @@ def show(
     say(heading[1])
     say()
     if result.complete:
-        body()
+        body(result)
     if not result.complete:
         say(
             f"Partial: {result.n_finished:,} of {result.n_replicates:,} replicates "
@@ -89,9 +111,33 @@ def show(
         say(f"The records, table, figure and report are in {out}")
 
 
-def _as_json(result: "StudyResult") -> dict[str, Any]:
-    from fastens.studies._running.result import ShardResult
+def each_study(result: "StudyResult | SweepResult") -> Iterator["StudyResult"]:
+    """Yield a study, or each of a sweep's after printing its title."""
+    from fastens.studies import StudyResult
+    from fastens.studies._sweeps.plan import title
 
-    table = result._own.table() if isinstance(result, ShardResult) else result.table
-    counts = {"n_finished": result.n_finished, "n_replicates": result.n_replicates}
-    return {"table": table.to_dict("records")} | ({} if result.complete else counts)
+    if isinstance(result, StudyResult):
+        yield result
+        return
+    for labels, study in result._studies():
+        say(title(labels), style="bold")
+        say()
+        yield study
+
+
+def _as_json(result: "StudyResult | SweepResult") -> dict[str, Any]:
+    from fastens.studies import StudyResult
+    from fastens.studies._sweeps.report import usual_comparison
+
+    if not result.complete:
+        own = result._own.table().to_dict("records") if isinstance(result, StudyResult) else []
+        return {"table": own, "n_finished": result.n_finished, "n_replicates": result.n_replicates}
+    content: dict[str, Any] = {"table": result.table.to_dict("records")}
+    if isinstance(result, StudyResult):
+        if result._findings is not None:
+            content["summary"] = result.summary.reset_index().to_dict("records")
+    elif tests := usual_comparison(result):
+        content["friedman"] = tests.friedman.to_dict("records")
+        content["wilcoxon"] = tests.wilcoxon.to_dict("records")
+        content["notes"] = tests.notes
+    return content | ({"conclusion": result.conclusion} if hasattr(result, "conclusion") else {})

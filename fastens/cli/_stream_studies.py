@@ -8,18 +8,14 @@ import typer
 
 from fastens._core.wording import counted
 from fastens.cli import _options as options
-from fastens.cli._info import announce_dataset, load_for_study
+from fastens.cli._info import announce_dataset, load_each
 from fastens.cli._output import print_table, say
-from fastens.cli._running import running, show
+from fastens.cli._running import each_study, run_study, show
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from fastens.studies import StudyResult
-
-
-def _count(text: str, default: str) -> Any:
-    return typer.Option(metavar="N", show_default=default, help=text)
+    from fastens.studies import StudyResult, SweepResult
 
 
 def _several(text: str, default: str) -> Any:
@@ -32,14 +28,14 @@ _SEVERITIES = "The severities of plane's change, from 1 to 6."
 
 @options.reads_files
 def margins(
-    data: options.Data,
+    data: options.DataSets,
     reading: options.Reading,
     targets: Annotated[
         str, typer.Option(metavar="A,B", help="The target margins.")
     ] = "0.25,0.5,0.75,1,1.5",
-    learner: options.Learner = "mlp",
-    members: options.Members = None,
-    train: Annotated[int | None, _count("Training rows.", "half")] = None,
+    learner: options.Learners = "mlp",
+    members: options.Sizes = None,
+    train: Annotated[str | None, options.counts("Training rows.", "half")] = None,
     replicates: options.Replicates = 100,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -53,23 +49,21 @@ def margins(
         "margins",
         data,
         reading,
+        {"learner": learner, "n_members": members, "n_train": train},
         scheduler,
         shard,
         targets=options.split_numbers("--targets", targets, float),
-        learner=learner,
-        n_members=members,
-        n_train=train,
         n_replicates=replicates,
         random_state=seed,
         n_jobs=jobs,
         out=out,
     )
-    _show(result, f"Online DivBoost's test margins on {data}", _print_margins, out, json)
+    _show(result, f"Online DivBoost's test margins on {', '.join(data)}", _print_margins, out, json)
 
 
 @options.reads_files
 def tradeoff(
-    data: options.Data,
+    data: options.DataSets,
     reading: options.Reading,
     model: Annotated[
         str, typer.Option(metavar="A,B", help="Either, both, or aceboost.")
@@ -77,8 +71,8 @@ def tradeoff(
     values: Annotated[
         str | None, _several("Target margins, and Poisson rates.", "20, from 0.002 to 1.5")
     ] = None,
-    learner: options.Learner = "mlp",
-    members: options.Members = None,
+    learner: options.Learners = "mlp",
+    members: options.Sizes = None,
     train: Annotated[str | None, _several("Test after each of these many rows.", "half")] = None,
     replicates: options.Replicates = 50,
     seed: options.Seed = 0,
@@ -93,34 +87,35 @@ def tradeoff(
         "tradeoff",
         data,
         reading,
+        {"learner": learner, "n_members": members},
         scheduler,
         shard,
         models=options.split_list(model),
         values=options.split_numbers("--values", values, float),
-        learner=learner,
-        n_members=members,
         n_train=options.split_numbers("--train", train, int),
         n_replicates=replicates,
         random_state=seed,
         n_jobs=jobs,
         out=out,
     )
-    _show(result, f"Diversity against accuracy on {data}", _print_tradeoff, out, json)
+    _show(result, f"Diversity against accuracy on {', '.join(data)}", _print_tradeoff, out, json)
 
 
 @options.reads_files
 def adaptation(
-    data: options.Data,
+    data: options.DataSets,
     reading: options.Reading,
     model: options.Models = "adaptive-divboost,keep,replace,diverse-bagging",
     overlaps: Annotated[str | None, _several(_OVERLAPS, "none to all, by thirds")] = None,
     severities: Annotated[str | None, _several(_SEVERITIES, "all")] = None,
-    delay: Annotated[int, typer.Option(metavar="N", help="Rows by which the alarm is late.")] = 0,
-    learner: options.Learner = "mlp",
-    members: options.Members = None,
-    before: Annotated[int | None, _count("Rows before the change.", "half; plane: 100")] = None,
-    after: Annotated[int, typer.Option(metavar="N", help="Rows after the change.")] = 50,
-    test: Annotated[int | None, _count("Test rows.", "the others, up to 200")] = None,
+    delay: Annotated[str, options.counts("Rows by which the alarm is late.")] = "0",
+    learner: options.Learners = "mlp",
+    members: options.Sizes = None,
+    before: Annotated[
+        str | None, options.counts("Rows before the change.", "half; plane: 100")
+    ] = None,
+    after: Annotated[str, options.counts("Rows after the change.")] = "50",
+    test: Annotated[str | None, options.counts("Test rows.", "the others, up to 200")] = None,
     replicates: options.Replicates = 100,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -134,38 +129,48 @@ def adaptation(
         "adaptation",
         data,
         reading,
+        {
+            "delay": delay,
+            "learner": learner,
+            "n_members": members,
+            "n_before": before,
+            "n_after": after,
+            "n_test": test,
+        },
         scheduler,
         shard,
         models=options.split_list(model),
         overlaps=options.split_numbers("--overlaps", overlaps, int),
         severities=options.split_numbers("--severities", severities, int),
-        delay=delay,
-        learner=learner,
-        n_members=members,
-        n_before=before,
-        n_after=after,
-        n_test=test,
         n_replicates=replicates,
         random_state=seed,
         n_jobs=jobs,
         out=out,
     )
-    _show(result, f"Test accuracy after a change of concept on {data}", _print_steps, out, json)
+    _show(
+        result,
+        f"Test accuracy after a change of concept on {', '.join(data)}",
+        _print_steps,
+        out,
+        json,
+    )
 
 
 @options.reads_files
 def detection(
-    data: options.Data,
+    data: options.DataSets,
     reading: options.Reading,
     model: options.Models = "adaptive-divboost,keep,replace,dwm",
     overlaps: Annotated[str | None, _several(_OVERLAPS, "0")] = None,
     severities: Annotated[str | None, _several(_SEVERITIES, "6")] = None,
-    detector: Annotated[str, typer.Option(metavar="NAME", help=options.DETECTORS)] = "ddm",
-    learner: options.Learner = "mlp",
-    members: options.Members = None,
-    before: Annotated[int | None, _count("Rows before the change.", "up to 100")] = None,
-    after: Annotated[int | None, _count("Rows after the change.", "up to 100")] = None,
-    test: Annotated[int, typer.Option(metavar="N", help="Test rows of each concept.")] = 50,
+    detector: Annotated[
+        str, typer.Option(metavar="A,B", help=f"{options.DETECTORS} Several make a sweep.")
+    ] = "ddm",
+    learner: options.Learners = "mlp",
+    members: options.Sizes = None,
+    before: Annotated[str | None, options.counts("Rows before the change.", "up to 100")] = None,
+    after: Annotated[str | None, options.counts("Rows after the change.", "up to 100")] = None,
+    test: Annotated[str, options.counts("Test rows of each concept.")] = "50",
     replicates: options.Replicates = 200,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
@@ -179,23 +184,31 @@ def detection(
         "detection",
         data,
         reading,
+        {
+            "detector": detector,
+            "learner": learner,
+            "n_members": members,
+            "n_before": before,
+            "n_after": after,
+            "n_test": test,
+        },
         scheduler,
         shard,
         models=options.split_list(model),
         overlaps=options.split_numbers("--overlaps", overlaps, int),
         severities=options.split_numbers("--severities", severities, int),
-        detector=detector,
-        learner=learner,
-        n_members=members,
-        n_before=before,
-        n_after=after,
-        n_test=test,
         n_replicates=replicates,
         random_state=seed,
         n_jobs=jobs,
         out=out,
     )
-    _show(result, f"Test accuracy with a drift detector on {data}", _print_detection, out, json)
+    _show(
+        result,
+        f"Test accuracy with a drift detector on {', '.join(data)}",
+        _print_detection,
+        out,
+        json,
+    )
 
 
 COMMANDS = (margins, tradeoff, adaptation, detection)
@@ -203,33 +216,51 @@ COMMANDS = (margins, tradeoff, adaptation, detection)
 
 def _run(
     study: str,
-    data: str,
+    data: list[str],
     reading: options.Reading,
+    lists: dict[str, str | None],
     scheduler: str | None,
     shard: str | None,
     **settings: Any,
-) -> "StudyResult":
-    dataset = load_for_study(data, reading)
-    is_drawn = data == "plane" and "severities" in settings
+) -> "StudyResult | SweepResult":
+    """Run a study. `lists` has the text of the options that may be swept over."""
+    values = {
+        key: options.split_list(text or "")
+        if key in ("learner", "detector")
+        else options.split_numbers(f"--{key.removeprefix('n_')}", text, int)
+        for key, text in lists.items()
+    }
+    loaded = load_each(data, reading)
+    problems: dict[str, Any] = {name: (dataset.X, dataset.y) for name, dataset in loaded.items()}
+    if "plane" in loaded and "severities" in settings:  # it is drawn afresh for each replicate
+        problems["plane"] = "plane", None
+        del loaded["plane"]
 
     from fastens import studies
 
-    with running(scheduler, shard) as executor:
-        problem = [data] if is_drawn else [dataset.X, dataset.y]
-        result: StudyResult = getattr(studies, study)(*problem, executor=executor, **settings)
-    if not is_drawn:
+    result = run_study(getattr(studies, study), problems, values, scheduler, shard, **settings)
+    for dataset in loaded.values():
         announce_dataset(dataset)
     return result
 
 
 def _show(
-    result: "StudyResult", title: str, body: Callable[["StudyResult"], None], out: Any, json: bool
+    result: "StudyResult | SweepResult",
+    title: str,
+    body: Callable[["StudyResult"], None],
+    out: Any,
+    json: bool,
 ) -> None:
-    def explained() -> None:
-        body(result)
+    from fastens.studies import StudyResult
+
+    def explained(result: "StudyResult | SweepResult") -> None:
+        for study in each_study(result):
+            body(study)
         say("In brackets: half the width of the 95% interval. --json and --out give every row.")
 
-    settings = f"{counted(result.n_replicates, 'replicate')} of {result.parameters['learner']}"
+    parts = [result] if isinstance(result, StudyResult) else list(result.results.values())
+    learners = " or ".join(dict.fromkeys(str(part.parameters["learner"]) for part in parts))
+    settings = f"{counted(parts[0].n_replicates, 'replicate')} of {learners}"
     show(result, (title, f"{settings}; seed {result.seed}"), explained, out, json)
 
 

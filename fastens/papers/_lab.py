@@ -58,9 +58,11 @@ class Section(Report):
         self.frames: dict[str, pd.DataFrame] = {}
         self.heading(title)
 
-    def table(self, name: str | None, table: pd.DataFrame, *, links: bool = False) -> None:
+    def table(
+        self, name: str | None, table: pd.DataFrame, *, links: bool = False, n_keys: int = 0
+    ) -> None:
         """Show a table, and keep it for the result if it has a name."""
-        super().table(name, table, links=links)
+        super().table(name, table, links=links, n_keys=n_keys)
         if name is not None:
             self.frames[name] = table
 

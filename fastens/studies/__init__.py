@@ -9,12 +9,14 @@ from fastens.studies._margins import margins
 from fastens.studies._polynomial import polynomial
 from fastens.studies._running.executors import Shard
 from fastens.studies._running.result import StudyResult
-from fastens.studies._running.runner import load
+from fastens.studies._sweeps.result import SweepResult
+from fastens.studies._sweeps.runner import load, sweep
 from fastens.studies._tradeoff import tradeoff
 
 __all__ = [
     "Shard",
     "StudyResult",
+    "SweepResult",
     "aceboost",
     "adaptation",
     "detection",
@@ -23,5 +25,6 @@ __all__ = [
     "margins",
     "polynomial",
     "run",
+    "sweep",
     "tradeoff",
 ]

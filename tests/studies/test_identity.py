@@ -46,7 +46,7 @@ def test_other_arguments_of_a_partial_are_refused(tmp_path):
 
 
 def test_a_changed_function_is_noticed_though_its_first_result_is_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr("fastens.studies._running.runner._SECONDS_TO_CHECK", np.inf)
+    monkeypatch.setattr("fastens.studies._running.functions._SECONDS_TO_CHECK", np.inf)
     first = studies.run(lambda rng: majority(rng, 0.6), 200, random_state=0, out=tmp_path)
     assert first.records["right"][0]
     with pytest.raises(FileExistsError, match="function has changed"):

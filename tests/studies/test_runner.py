@@ -90,7 +90,15 @@ def test_bad_arguments_are_named(name, value):
 def test_folder_holds_the_whole_study(finished):
     folder, result = finished
     names = {path.name for path in folder.iterdir()}
-    assert names == {"manifest.json", "blocks", "table.csv", "figure.png", "report.html"}
+    assert names == {
+        "manifest.json",
+        "blocks",
+        "table.csv",
+        "table.tex",
+        "figure.png",
+        "figure.pdf",
+        "report.html",
+    }
     blocks = sorted((folder / "blocks").iterdir())
     assert blocks[-1].name == "000000000032-000000000040.npz"
     frames = []

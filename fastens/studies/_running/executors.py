@@ -46,6 +46,10 @@ class Shard:
         check_int("the shard's index", self.index, 0, check_int("the shards' count", self.count, 1))
 
 
+class DryRun(Executor):
+    """Given as its executor, makes a study check its arguments and return an empty result."""
+
+
 def check_executor(executor: Any) -> None:
     """Refuse what cannot run blocks."""
     if not (executor is None or isinstance(executor, Executor | Shard) or _is_dask(executor)):
@@ -78,7 +82,7 @@ def run_blocks(
 
 def _run_block(study: Study, span: Span) -> Block:
     records = study.run_block(*span)
-    return records, Summary.of(records, study.group_by, study.against)
+    return records, study.summarize(records)
 
 
 def _is_dask(executor: Any) -> bool:

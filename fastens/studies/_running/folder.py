@@ -4,7 +4,7 @@
 
     manifest.json                          which study this is, and what computed it
     blocks/000000000000-000000025000.npz   the records of replicates 0 to 24,999, by column
-    table.csv  figure.png  report.html     once every block is there
+    table.csv  figure.png  report.html     and others, once every block is there
 
 A file appears whole or not at all. The manifest lists no blocks, so that several writers can share
 a folder. A block's zip comment is a hash of the study's identity and the block's columns, so one
@@ -31,7 +31,13 @@ from fastens.studies._running.manifest import IDENTITY, NAME, Manifest, differen
 from fastens.studies._running.spans import PlannedSpans, StoredSpans
 from fastens.studies._running.summary import Records
 
-RESULTS = ("table.csv", "figure.png", "report.html")
+RESULTS = ("table.csv", "table.tex", "figure.png", "figure.pdf", "report.html")
+_OCCASIONAL_RESULTS = [
+    *(f"{name}.csv" for name in ("summary", "measures", "friedman", "wilcoxon")),
+    *(f"{name}.tex" for name in ("summary", "measures", "friedman", "wilcoxon")),
+    "measures.png",
+    "measures.pdf",
+]
 _BLOCK = re.compile(r"(\d{12,18})-(\d{12,18})\.npz")
 
 
@@ -46,7 +52,7 @@ class Folder:
     @classmethod
     def for_reading(cls, path: Any) -> Self:
         """Open the folder of any study."""
-        path = _check_path(path)
+        path = check_path(path)
         if not (path / NAME).is_file():
             raise FileNotFoundError(f"{path} is not the folder of a study: it has no {NAME}")
         try:
@@ -57,7 +63,7 @@ class Folder:
     @classmethod
     def for_writing(cls, path: Any, manifest: Manifest) -> Self:
         """Open a folder that is new, empty or this study's. Nothing is written in it yet."""
-        folder = cls(_check_path(path), manifest)
+        folder = cls(check_path(path), manifest)
         if found := folder._check_contents():
             for field in ("numerics_version", "processor"):
                 if found[field] != manifest[field]:
@@ -136,8 +142,8 @@ class Folder:
             return
         found = self._check_contents()  # again: another shard may have come first
         if not found or found["n_replicates"] < self.manifest["n_replicates"]:
-            for name in RESULTS if found else ():  # those of fewer replicates
-                (self.path / name).unlink(missing_ok=True)
+            if found:
+                remove_results(self.path)  # those of fewer replicates
             text = json.dumps(self.manifest, indent=2) + "\n"
             try:
                 write_atomically(self.path / NAME, text.encode(), durable=True, exclusive=not found)
@@ -158,15 +164,7 @@ class Folder:
 
     def _check_contents(self) -> Manifest | None:
         """Return the manifest that is there, if any, and refuse a folder that is not ours."""
-        if not self.path.exists():
-            return None
-        if not self.path.is_dir():
-            raise self.refusal("is a file")
-        # Hidden files are a file browser's, or the remains of an interrupted write.
-        names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".")}
-        if not (self.path / NAME).exists():
-            if names:
-                raise self.refusal(f"holds other files, such as {min(names)!r}")
+        if is_unused(self.path):
             return None
         try:
             found = read_manifest(self.path)
@@ -180,10 +178,37 @@ class Folder:
 
     def refusal(self, reason: str) -> FileExistsError:
         """Return the error that says why this folder cannot be written to."""
-        return FileExistsError(f"{self.path} {reason}; choose a new or empty folder")
+        return refusal(self.path, reason)
 
 
-def _check_path(path: Any) -> Path:
+def refusal(path: Path, reason: str) -> FileExistsError:
+    """Return the error that says why a folder cannot be written to."""
+    return FileExistsError(f"{path} {reason}; choose a new or empty folder")
+
+
+def is_unused(path: Path) -> bool:
+    """Tell a new or empty folder from one with a manifest, and refuse anything else."""
+    if not path.exists():
+        return True
+    if not path.is_dir():
+        raise refusal(path, "is a file")
+    # Hidden files are a file browser's, or the remains of an interrupted write.
+    names = {entry.name for entry in path.iterdir() if not entry.name.startswith(".")}
+    if (path / NAME).exists():
+        return False
+    if names:
+        raise refusal(path, f"holds other files, such as {min(names)!r}")
+    return True
+
+
+def remove_results(path: Path) -> None:
+    """Delete the tables, figures and report of a folder, which are out of date."""
+    for name in (*RESULTS, *_OCCASIONAL_RESULTS):
+        (path / name).unlink(missing_ok=True)
+
+
+def check_path(path: Any) -> Path:
+    """Return the absolute path that a user's `out` names."""
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"out must be the path of a folder, got {path!r}")
     if path == "":

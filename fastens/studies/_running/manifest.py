@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Manifest: TypeAlias = dict[str, Any]
 
 NAME = "manifest.json"
-FORMAT = "fastens-study"
+FORMAT, SWEEP_FORMAT = "fastens-study", "fastens-sweep"
 FORMAT_VERSION = 1
 NUMERICS_VERSION = 1  # Raise it whenever a seed comes to give other records.
 
@@ -64,13 +64,21 @@ def make_manifest(study: Study, n_replicates: int) -> Manifest:
     return dict(json.loads(json.dumps(manifest), parse_constant=str))
 
 
-def read_manifest(folder: Path) -> Manifest:
-    """Return a folder's manifest. The message of a ValueError follows the folder's name."""
+def parse_manifest(folder: Path) -> Manifest:
+    """Return a folder's manifest unchecked, or nothing if it is no JSON object."""
     try:
         found = json.loads((folder / NAME).read_bytes())
     except (ValueError, RecursionError):
-        found = None
-    if not isinstance(found, dict) or found.get("format") != FORMAT:
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Return a study's manifest. The message of a ValueError follows the folder's name."""
+    found = parse_manifest(folder)
+    if found.get("format") == SWEEP_FORMAT:
+        raise ValueError("holds a sweep of several studies, and this is a single study")
+    if found.get("format") != FORMAT:
         raise ValueError(f"holds a {NAME} that is damaged, or not a study's")
     if found.get("format_version") != FORMAT_VERSION:
         raise ValueError(
@@ -88,8 +96,8 @@ def resolve_study_seed(random_state: Any, out: Any) -> int:
     """Return a study's seed. Without one, a study that resumes takes that of its folder."""
     if random_state is None and out is not None:
         try:
-            return resolve_seed(read_manifest(Path(out).expanduser())["seed"])
-        except (OSError, TypeError, ValueError):
+            return resolve_seed(parse_manifest(Path(out).expanduser())["seed"])
+        except (OSError, KeyError, TypeError, ValueError):
             pass  # a new folder, or one that will be refused with its cause
     return resolve_seed(random_state)
 

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fastens._core.checks import check_int
+from fastens._core.checks import check_choice, check_int
+from fastens._core.latex import to_latex
+from fastens.studies._conclusions import conclude
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
+    from fastens.studies._findings import Findings
     from fastens.studies._running.study import Study
     from fastens.studies._running.summary import Records
     from fastens.studies._running.totals import StoredBlocks, Totals
@@ -24,8 +27,6 @@ class StudyResult:
 
     Attributes
     ----------
-    table : pandas.DataFrame
-        The study's summary. A shard of an unfinished study makes it when it is first asked for.
     name : str
         The name of the study.
     n_replicates : int
@@ -40,27 +41,30 @@ class StudyResult:
     """
 
     def __init__(
-        self,
-        study: Study,
-        n_replicates: int,
-        n_finished: int,
-        table: DataFrame | None,
-        blocks: Iterable[Records],
+        self, study: Study, n_replicates: int, totals: Totals, blocks: Iterable[Records]
     ) -> None:
-        if table is not None:  # or else a subclass makes it
-            self.table = table
         self.name = study.name
         self.n_replicates = n_replicates
-        self.n_finished = n_finished
+        self.n_finished = totals.n_finished
         self.seed = study.seed
         self.parameters = dict(study.parameters)
         self._study = study
+        self._own = totals
         self._blocks = blocks
+
+    @property
+    def _totals(self) -> Totals:
+        return self._own
 
     @property
     def complete(self) -> bool:
         """Whether every replicate is there."""
         return self.n_finished == self.n_replicates
+
+    @cached_property
+    def table(self) -> DataFrame:
+        """The study's table, with a row for each group of records."""
+        return self._totals.table()
 
     @cached_property
     def records(self) -> DataFrame:
@@ -71,9 +75,84 @@ class StudyResult:
         import pandas as pd
 
         blocks = list(self._blocks)
-        names = [name for name in blocks[0] if name not in self._study.hidden] if blocks else ()
+        names = self._study.visible(blocks[0]) if blocks else ()
         columns = {name: np.concatenate([block[name] for block in blocks]) for name in names}
         return pd.DataFrame(columns, copy=False)
+
+    @cached_property
+    def _findings(self) -> Findings | None:
+        return self._study.findings(self._totals.summary, self._blocks)
+
+    def _findings_for(self, attribute: str) -> Findings:
+        if self._findings is None:
+            raise AttributeError(
+                f"only the generalization study has {attribute}; the results of the {self.name} "
+                "study are in .table"
+            )
+        return self._findings
+
+    @cached_property
+    def summary(self) -> DataFrame:
+        """For the generalization study: how each measure goes with the test error.
+
+        A row for each measure, over ensembles of equal training error: Pearson's ``corr``, its 95%
+        interval from ``low`` to ``high``, ``spearman``, and ``corr_given_margins``, which is what
+        remains once the margins' mean and variance are known.
+        """
+        return self._findings_for("summary").frame()
+
+    @property
+    def conclusion(self) -> str:
+        """For the generalization study: what `summary` says, in plain sentences."""
+        return " ".join(conclude(self._findings_for("conclusion").measures))
+
+    @property
+    def measure_correlations(self) -> DataFrame:
+        """For the generalization study: the measures' rank correlations with each other.
+
+        They are taken among ensembles of equal training error. Alike measures stand side by side.
+        """
+        return self._findings_for("measure_correlations").likeness.table
+
+    @property
+    def measure_clusters(self) -> list[list[str]]:
+        """For the generalization study: the measures in groups that correlate by 0.9 or more."""
+        return self._findings_for("measure_clusters").likeness.clusters
+
+    def plot_measures(self, ax: Axes | None = None) -> Axes:
+        """Draw the sizes of `measure_correlations` as a heat map.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        from fastens import plots
+
+        table, label = self.measure_correlations, "Size of the rank correlation"
+        return plots.pairwise(table.abs(), ax, names=list(table.columns), label=label)
+
+    def to_latex(self, which: str = "table") -> str:
+        """Return a table as a LaTeX ``tabular``, for the package booktabs.
+
+        Parameters
+        ----------
+        which : {"table", "summary", "measure_correlations"}
+            The attribute to write.
+
+        Returns
+        -------
+        str
+        """
+        check_choice("which", which, ["table", "summary", "measure_correlations"])
+        table = getattr(self, which)
+        if which != "table":
+            return to_latex(table.reset_index(allow_duplicates=True), n_keys=1)
+        return to_latex(table, n_keys=len(self._study.group_by))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the table.
@@ -127,19 +206,14 @@ class ShardResult(StudyResult):
     """
 
     def __init__(self, study: Study, n_stored: int, stored: StoredBlocks, own: Totals) -> None:
-        super().__init__(study, stored.n_replicates, n_stored, None, stored)
-        self._stored, self._own = stored, own
+        super().__init__(study, stored.n_replicates, own, stored)
+        self._stored, self.n_finished = stored, n_stored
 
     @cached_property
     def _totals(self) -> Totals:
         totals, self._blocks = self._stored.summarize(self._study)
         self.n_finished = totals.n_finished
         return totals
-
-    @cached_property
-    def table(self) -> DataFrame:  # type: ignore[override]
-        """The summary of every shard's blocks."""
-        return self._totals.table()
 
     @cached_property
     def records(self) -> DataFrame:

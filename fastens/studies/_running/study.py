@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from fastens.studies._running.summary import Records, Summary
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
+
+    from fastens.studies._findings import Findings
 
 _KINDS: dict[str, type[Study]] = {}
 
@@ -46,6 +49,7 @@ class Study(ABC):
         The column that the others are correlated with.
     hidden : tuple of str
         Columns of the blocks that serve the study itself, and are not among the user's records.
+        Blocks from an earlier version may lack them.
     """
 
     name: str
@@ -82,6 +86,23 @@ class Study(ABC):
         Returns columns of equal length, numeric or text, with one or several rows for each
         replicate. The column ``replicate`` holds its number.
         """
+
+    def visible(self, records: Records) -> Records:
+        """Return a block without its hidden columns."""
+        return {name: column for name, column in records.items() if name not in self.hidden}
+
+    def summarize(self, records: Records) -> Summary:
+        """Reduce a block to what `tabulate` needs of it."""
+        return Summary.of(self.visible(records), self.group_by, self.against)
+
+    def findings(self, summary: Summary | None, blocks: Iterable[Records]) -> Findings | None:
+        """Return what the records say of each measure, if this study correlates any."""
+        return None
+
+    @property
+    def user_measures(self) -> list[str]:
+        """The columns that a user's functions compute, for a whole block at a time."""
+        return []
 
     @abstractmethod
     def tabulate(self, summary: Summary) -> DataFrame:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 Floats: TypeAlias = NDArray[np.float64]
 Records: TypeAlias = dict[str, NDArray[Any]]
+
+_ROUNDING = 1e-13  # a spread below this share of the values is no variation
 
 
 class _Grouping(NamedTuple):
@@ -55,14 +59,21 @@ def _group(keys: Records, n_items: int) -> _Grouping:
 
 
 class _Moments(NamedTuple):
-    """Of one or two variables in each group, over the rows where none is NaN."""
+    """Of some variables in each group, over the rows where none is NaN."""
 
     n: Floats  # (groups,)
     mean: Floats  # (variables, groups); NaN where n is 0
     scatter: Floats  # (variables, variables, groups): sums of products of deviations
 
-    def first_variable(self) -> _Moments:
-        return _Moments(self.n, self.mean[:1], self.scatter[:1, :1])
+    def first(self, count: int) -> _Moments:
+        return _Moments(self.n, self.mean[:count], self.scatter[:count, :count])
+
+    def within(self) -> tuple[int, Floats]:
+        size = np.nansum(self.n * self.mean**2, axis=-1)
+        scatter = self.scatter.sum(axis=-1)
+        varies = scatter.diagonal() > _ROUNDING**2 * size
+        freedom = int(self.n.sum()) - int(np.count_nonzero(self.n))
+        return freedom, np.where(np.outer(varies, varies), scatter, 0)
 
 
 def _pool(groups: _Grouping, n: Floats, mean: Floats) -> _Moments:
@@ -77,7 +88,9 @@ def _pool(groups: _Grouping, n: Floats, mean: Floats) -> _Moments:
         shift = groups.sum(n * deviation) / total
         deviation -= groups.spread(shift)
         deviation[:, empty] = 0
-        scatter = np.array([[groups.sum(n * a * b) for b in deviation] for a in deviation])
+        scatter, weighted = np.empty((len(mean), *shift.shape)), n * deviation
+        for i, j in combinations_with_replacement(range(len(mean)), 2):
+            scatter[i, j] = scatter[j, i] = groups.sum(weighted[i] * deviation[j])
     return _Moments(total, pivot + shift, scatter)
 
 
@@ -105,47 +118,66 @@ class Summary:
     ----------
     count : ndarray of int
         The number of rows in each group.
+    keys : dict of ndarray
+        The values that name each group, sorted.
     """
 
     count: NDArray[np.intp]
-    _keys: Records
+    keys: Records
     _alone: dict[str, _Moments]
     _paired: dict[str, _Moments]
+    _joint: dict[str, _Moments]
 
     @classmethod
     def of(
-        cls, records: Records, group_by: Sequence[str] = (), against: str | None = None
+        cls,
+        records: Records,
+        group_by: Sequence[str] = (),
+        against: str | None = None,
+        given: Sequence[Floats] = (),
     ) -> Summary:
-        """Summarize the numeric columns of one block, except ``replicate`` and the keys."""
+        """Summarize the numeric columns of one block, except ``replicate`` and the keys.
+
+        `given` holds the variables that a partial correlation with `against` is to allow for.
+        """
         groups = _group({name: records[name] for name in group_by}, len(records["replicate"]))
         columns = {
             name: groups.sort(column).astype(np.float64, copy=False)
             for name, column in records.items()
             if column.dtype.kind in "biuf" and name not in ("replicate", *group_by)
         }
-        alone, paired = {}, {}
+        given = [groups.sort(variable) for variable in given]
+
+        def pool(wider: _Moments | None, *variables: Floats) -> _Moments:
+            """Take the moments from those of more variables, if these left out no row."""
+            if wider is not None and wider.n.sum() == len(groups.order):
+                return wider.first(len(variables))
+            return _pool_rows(groups, *variables)
+
+        alone, paired, joint = {}, {}, {}
         for name, column in columns.items():
             if against is not None and name != against:
-                paired[name] = _pool_rows(groups, column, columns[against])
-            if name in paired and paired[name].n.sum() == len(column):
-                alone[name] = paired[name].first_variable()
-            else:
-                alone[name] = _pool_rows(groups, column)
-        return cls(groups.sizes, groups.keys, alone, paired)
+                if given:
+                    joint[name] = _pool_rows(groups, column, columns[against], *given)
+                paired[name] = pool(joint.get(name), column, columns[against])
+            alone[name] = pool(paired.get(name), column)
+        return cls(groups.sizes, groups.keys, alone, paired, joint)
 
     def merge(self, other: Summary) -> Summary:
         """Return the summary of both summaries' records."""
         count = np.concatenate([self.count, other.count])
-        keys = {name: np.concatenate([key, other._keys[name]]) for name, key in self._keys.items()}
+        keys = {name: np.concatenate([key, other.keys[name]]) for name, key in self.keys.items()}
         groups = _group(keys, len(count))
+
+        def pool(ours: dict[str, _Moments], theirs: dict[str, _Moments]) -> dict[str, _Moments]:
+            return {name: _pool_moments(groups, ours[name], theirs[name]) for name in ours}
+
         return Summary(
             groups.sum(groups.sort(count)),
             groups.keys,
-            {name: _pool_moments(groups, m, other._alone[name]) for name, m in self._alone.items()},
-            {
-                name: _pool_moments(groups, m, other._paired[name])
-                for name, m in self._paired.items()
-            },
+            pool(self._alone, other._alone),
+            pool(self._paired, other._paired),
+            pool(self._joint, other._joint),
         )
 
     @property
@@ -158,7 +190,7 @@ class Summary:
         """A new frame of the groups' keys, sorted. With no keys it has one row."""
         import pandas as pd
 
-        return pd.DataFrame(self._keys, index=pd.RangeIndex(len(self.count)))
+        return pd.DataFrame(self.keys, index=pd.RangeIndex(len(self.count)))
 
     def mean(self, column: str) -> Floats:
         """Return the column's mean."""
@@ -173,14 +205,48 @@ class Summary:
         half = stdtrit(freedom, 0.975) * np.sqrt(scatter[0, 0] / freedom / n)
         return mean[0] - half, mean[0] + half
 
-    def correlation(self, column: str) -> tuple[Floats, Floats]:
-        """Return Pearson's r with the column `against`, and its two-sided p-value.
+    def pearson(self, column: str) -> Floats:
+        """Return Pearson's r with the column `against`.
 
-        Both are NaN where either column is constant, or there are under three rows.
+        It is NaN where either column is constant, or there are under three rows.
         """
-        from scipy.special import betainc
-
         n, _, scatter = self._paired[column]
         scale = np.sqrt(scatter[0, 0]) * np.sqrt(scatter[1, 1])
-        r = np.clip(scatter[0, 1] / np.where((n > 2) & (scale > 0), scale, np.nan), -1, 1)
-        return r, betainc(n / 2 - 1, 0.5, (1 - r) * (1 + r))
+        r: Floats = scatter[0, 1] / np.where((n > 2) & (scale > 0), scale, np.nan)
+        return r.clip(-1, 1)
+
+    def correlation(self, column: str) -> tuple[Floats, Floats]:
+        """Return `pearson`, and its two-sided p-value."""
+        from scipy.special import betainc
+
+        r = self.pearson(column)
+        return r, betainc(self._paired[column].n / 2 - 1, 0.5, (1 - r) * (1 + r))
+
+    def is_significant(self, column: str, level: float) -> NDArray[np.bool_]:
+        """Tell where the p-value of `correlation` is below `level`.
+
+        SciPy is slow to import, and needed only for a close call: the normal deviate that matches
+        Student's t lies between two bounds (Wallace, "Bounds on normal approximations to Student's
+        and the chi-square distributions").
+        """
+        r, freedom = self.pearson(column), self._paired[column].n - 2
+        with np.errstate(divide="ignore"):
+            evidence = -np.log1p(-r * r)
+        critical = NormalDist().inv_cdf(level / 2) ** 2
+        surely: NDArray[np.bool_] = (freedom - 0.5) * evidence > critical
+        if np.array_equal(surely, freedom * evidence > critical):
+            return surely
+        return self.correlation(column)[1] < level
+
+    def within(self, column: str, *, given: bool = False) -> tuple[int, Floats]:
+        """Pool all groups' deviations from their own means: degrees of freedom, sums of products.
+
+        The variables are the column, `against` and, if asked for, those that were `given`.
+        """
+        return (self._joint if given else self._paired)[column].within()
+
+
+def split_by(key: NDArray[Any]) -> list[NDArray[np.intp]]:
+    """Return the positions of each distinct value."""
+    groups = _group({"key": key}, len(key))
+    return np.split(groups.order, groups.starts[1:])

@@ -22,22 +22,23 @@ class Totals:
 
     def __init__(self, study: Study) -> None:
         self._study, self.n_finished = study, 0
-        self._summary: Summary | None = None
+        self.summary: Summary | None = None
         self._first: Records = {}
 
     def add(self, records: Records, summary: Summary | None = None) -> None:
         """Take a block, with its summary if that is at hand."""
-        self._first = self._first or {name: column[:1].copy() for name, column in records.items()}
-        _check_same_columns(self._first, records)
-        summary = summary or Summary.of(records, self._study.group_by, self._study.against)
-        self._summary = summary if self._summary is None else self._summary.merge(summary)
+        visible = self._study.visible(records)
+        self._first = self._first or {name: column[:1].copy() for name, column in visible.items()}
+        _check_same_columns(self._first, visible)
+        summary = summary or self._study.summarize(records)
+        self.summary = summary if self.summary is None else self.summary.merge(summary)
         self.n_finished += int(np.ptp(records["replicate"])) + 1
 
     def table(self) -> DataFrame:
         """Return the study's table, which is empty if there was no block."""
         import pandas as pd
 
-        return pd.DataFrame() if self._summary is None else self._study.tabulate(self._summary)
+        return pd.DataFrame() if self.summary is None else self._study.tabulate(self.summary)
 
 
 @dataclass(frozen=True)

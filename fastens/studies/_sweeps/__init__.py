@@ -1,0 +1,1 @@
+"""One study over several data sets and a grid of its options."""
