@@ -6,6 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from fastens import datasets, studies
+from fastens.measures import MEASURES
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def study(cli):
 
 def table_of(out):
     content = json.loads(out, parse_constant=pytest.fail)
-    assert list(content) == ["table"]
+    assert list(content) == ["table", "summary", "conclusion"]
     return pd.DataFrame(content["table"])
 
 
@@ -55,6 +56,49 @@ def test_table_marks_significance_and_explains_the_sign(study):
     assert "Positive for disagreement means: more diverse, worse test error" in out
 
 
+def test_the_command_ends_with_the_summary_and_its_conclusion(study):
+    iris = datasets.load("iris")
+    result = studies.generalization(iris.X, iris.y, n_replicates=2000, random_state=0)
+    lines = study("iris")[1].splitlines()
+    assert lines[-1] == result.conclusion
+    (row,) = (line.split() for line in lines if line.split()[:1] == ["q"])
+    assert row[1:3] + row[4:] == [f"{value:+.3f}" for value in result.summary.loc["q"]]
+    summary = pd.DataFrame(json.loads(study("iris", "--json")[1])["summary"])
+    assert_frame_equal(summary.set_index("measure"), result.summary, check_exact=True)
+
+
+def test_all_measures_come_with_their_clusters(study):
+    out = study("iris", "--measures", "all")[1]
+    assert all(f" {name} " in out for name in MEASURES)
+    (alike,) = (line for line in out.splitlines() if line.startswith("Alike"))
+    assert any("hamann" in part and "disagreement" in part for part in alike.split(";"))
+
+
+def test_several_data_sets_and_lists_make_a_sweep(study):
+    content = json.loads(study("iris", "gauss", "--members", "3,5,7", "--train", 10, "--json")[1])
+    table = pd.DataFrame(content["table"]).set_index(["data", "n_members"]).sort_index()
+    for name in ("iris", "gauss"):  # of which only one is standardized
+        alone = json.loads(study(name, "--members", 5, "--train", 10, "--json")[1])
+        assert table.loc[name, 5].to_dict("records") == alone["summary"]
+    assert (len(content["friedman"]), len(content["wilcoxon"])) == (2, 6)
+    out = study("iris", "gauss", "--members", "3,5,7", "--train", 10)[1]
+    assert "2 data sets are too few" in out
+    assert out.splitlines()[-1] == content["conclusion"]
+
+
+def test_a_shard_of_a_sweep_says_how_far_it_is(study, tmp_path):
+    args = "iris", "--members", "3,5", "--out", tmp_path, "--shard", "1/2"
+    assert "Partial: 2,000 of 4,000" in study(*args)[1]
+    assert json.loads(study(*args, "--json")[1])["n_finished"] == 2000
+
+
+def test_a_stream_study_sweeps_too(cli):
+    args = "study", "adaptation", "plane", "--model", "keep", "--severities", 6, "--replicates", 2
+    out = cli(*args, "--after", "5,12")[1]
+    assert "plane, n_after = 12" in out
+    assert cli(*args, "--after", 5)[1].splitlines()[5] in out
+
+
 @pytest.mark.parametrize("label", ["kind", "1"])
 def test_a_csv_file_with_a_label_column(study, tmp_path, label):
     iris, path = datasets.load("iris"), tmp_path / "[red]iris.csv"
@@ -71,7 +115,11 @@ def test_a_csv_file_with_a_label_column(study, tmp_path, label):
     ("args", "cause"),
     [
         (["[bold]nothing"], "[bold]nothing"),
-        (["iris", "--ensemble", "forest"], "forest"),
+        (["iris", "--ensemble", "jungle"], "jungle"),
+        (["iris", "--members", "5,x"], "--members takes whole numbers"),
+        (["iris", "--members", ","], "empty"),
+        (["iris", "--train", "20,150"], "iris, n_train = 150: too few rows"),
+        (["iris", "iris"], "twice"),
         (["iris", "--measures", "q,kappa"], "kappa"),
         (["iris", "--measures", ","], "measure"),
         (["iris", "--train", "150"], "150"),

@@ -1,10 +1,11 @@
-"""Make the stored examples of both file formats: ``python -m tests.stored.make``.
+"""Make the stored examples of every file format: ``python -m tests.stored.make``.
 
 They stand for users' files, and are never made again: a new version of a format gets a new folder,
 and the tests go on opening the old ones. So this writes only the examples that do not exist yet.
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from fastens.cli._app import run
 from fastens.drift._base import Detector
 from fastens.pruning import PrunedEnsemble
 from fastens.studies._running.manifest import FORMAT_VERSION as STUDY_VERSION
+from fastens.studies._sweeps.folder import FORMAT_VERSION as SWEEP_VERSION
 from tests.online.models import MODELS, make, mixed_stream, stream
 
 HERE = Path(__file__).parent
@@ -55,6 +57,12 @@ def features(rows, kind):
 def study(rows, **options):
     X, y = rows["batch.X"], rows["batch.y"]
     return studies.generalization(X, y, "bagged-stumps", random_state=0, **options)
+
+
+def sweep(rows, sizes, **options):
+    data = {"all": (rows["batch.X"], rows["batch.y"])}
+    options |= {"ensemble": "bagged-stumps", "n_replicates": N_REPLICATES, "random_state": 0}
+    return studies.sweep(studies.generalization, data, {"n_members": sizes}, **options)
 
 
 def make_rows():
@@ -132,8 +140,23 @@ def make_study(rows):
     study(rows, n_replicates=N_REPLICATES + 10).records.to_csv(folder / "expected.csv", index=False)
 
 
+def make_sweep(rows):
+    """A sweep of two studies, the second of which has not begun."""
+    folder = start(f"sweep-{SWEEP_VERSION}", {key: rows[key] for key in ("batch.X", "batch.y")})
+    out = folder / "folder"
+    sweep(rows, [3, 5], out=out)
+    last = json.loads((out / "manifest.json").read_text())["studies"][-1]
+    shutil.rmtree(out / "studies" / last["folder"])
+    for path in out.glob("*.*"):
+        if path.name != "manifest.json":
+            path.unlink()
+    sweep(rows, [3, 5, 7]).table.to_csv(folder / "expected.csv", index=False)
+
+
 if __name__ == "__main__":
     if not (HERE / f"models-{MODEL_VERSION}").exists():
         make_models(make_rows())
     if not (HERE / f"study-{STUDY_VERSION}").exists():
         make_study(make_rows())
+    if not (HERE / f"sweep-{SWEEP_VERSION}").exists():
+        make_sweep(make_rows())

@@ -15,9 +15,11 @@ from tests.stored.make import (
     MODEL_VERSION,
     N_REPLICATES,
     STUDY_VERSION,
+    SWEEP_VERSION,
     features,
     go_on,
     study,
+    sweep,
 )
 
 MODELS = [
@@ -36,6 +38,7 @@ def test_the_examples_are_found():
     assert len(MODELS) > 20 * MODEL_VERSION
     assert all((HERE / f"models-{n + 1}").is_dir() for n in range(MODEL_VERSION))
     assert all((HERE / f"study-{n + 1}").is_dir() for n in range(STUDY_VERSION))
+    assert all((HERE / f"sweep-{n + 1}").is_dir() for n in range(SWEEP_VERSION))
 
 
 @pytest.mark.parametrize(("folder", "case"), MODELS)
@@ -70,4 +73,21 @@ def test_a_stored_study_opens_resumes_and_extends(folder, tmp_path):
     kept = {path: path.stat().st_ino for path in out.glob("blocks/*")}
     resumed = study(rows_of(folder), n_replicates=len(expected), out=out)
     np.testing.assert_allclose(resumed.records, expected, atol=1e-9)
+    assert kept == {path: path.stat().st_ino for path in kept}
+    assert partial.summary["corr"].notna().all()
+    assert resumed.summary.notna().all(axis=None)
+
+
+@pytest.mark.filterwarnings("ignore:.*its records may differ")
+@pytest.mark.parametrize("folder", sorted(HERE.glob("sweep-*")), ids=lambda path: path.name)
+def test_a_stored_sweep_opens_resumes_and_extends(folder, tmp_path):
+    expected, partial = pd.read_csv(folder / "expected.csv"), studies.load(folder / "folder")
+    assert (partial.n_finished, partial.n_replicates) == (N_REPLICATES, 2 * N_REPLICATES)
+    pd.testing.assert_frame_equal(partial.table, expected[:2])
+
+    out = shutil.copytree(folder / "folder", tmp_path / "sweep")
+    kept = {path: path.stat().st_ino for path in out.glob("studies/*/blocks/*")}
+    resumed = sweep(rows_of(folder), [3, 5, 7], out=out)
+    np.testing.assert_allclose(resumed.table["corr"], expected["corr"], atol=1e-9)
+    assert len(list(out.glob("studies/*"))) == 3
     assert kept == {path: path.stat().st_ino for path in kept}
