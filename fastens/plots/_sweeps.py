@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _MOST_COLUMNS = 4
 _LONGEST_NAME = 28
 _LONGEST_SIDE = 40  # inches
+_SLANT: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
 
 
 @in_any_script
@@ -38,7 +39,10 @@ def correlations(
     is_ordered = table[along].dtype.kind in "iuf"
     ticks = sorted(ticks) if is_ordered else ticks
     width = max(2.6 if others else 4.5, 0.4 * len(ticks))
-    panels = _grid(ax, len(parts), n_columns, (width, 2.4), resize, margin=1.8)
+    labels = [_short(tick) for tick in ticks]
+    slant = _SLANT if len("".join(labels)) > 8 * width else {}
+    height = 2.5 + 0.045 * max(map(len, labels)) * bool(slant)
+    panels = _grid(ax, len(parts), n_columns, (width, height), resize, margin=1.8)
 
     handles = {}
     for i, (panel, (values, part)) in enumerate(zip(panels, parts, strict=True)):
@@ -56,7 +60,9 @@ def correlations(
             for k, v in zip(others, values, strict=True)
         ]
         panel.set_title("\n".join(names), fontsize="medium")
-        _label(panel, ticks, literal(along) if i >= len(parts) - n_columns else "")
+        panel.set_xticks(range(len(ticks)), labels, **slant)
+        panel.set_xlim(-0.5, len(ticks) - 0.5)
+        panel.set_xlabel(literal(along) if i >= len(parts) - n_columns else "")
         panel.set_ylabel("" if i % n_columns else "Correlation with test error")
     limits = np.array([panel.get_ylim() for panel in panels])
     for panel in panels:
@@ -105,13 +111,6 @@ def _grid(
         size = np.array([n_columns * inches[0] + margin, n_rows * inches[1] + 0.6])
         figure.set_size_inches(*size.clip(max=_LONGEST_SIDE))
     return _panels(first, n_rows, n_columns, n_panels)
-
-
-def _label(panel: Axes, ticks: list[Any], name: str) -> None:
-    labels = [_short(tick) for tick in ticks]
-    slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-    panel.set_xticks(range(len(ticks)), labels, **(slant if len("".join(labels)) > 22 else {}))
-    panel.set(xlim=(-0.5, len(ticks) - 0.5), xlabel=name)
 
 
 def _short(value: object) -> str:

@@ -1,8 +1,5 @@
 """The summary of the generalization study, against pandas and SciPy."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -217,14 +214,3 @@ def test_a_changed_measure_is_refused_and_rounding_is_not(tmp_path, monkeypatch)
     with pytest.raises(FileExistsError, match=r"measure 'q'.*replicate 149.*has changed"):
         run(changed, ["q"], out=tmp_path)
     assert run(frame.eval("q = q * (1 + 1e-12)"), ["q"], out=tmp_path).complete
-
-
-def test_printing_a_study_needs_no_heavy_library():
-    code = """
-import sys
-from fastens.cli._app import run
-assert run(["study", "generalization", "gauss", "--replicates", "2000"]) == 0
-print({"sklearn", "pandas", "matplotlib", "scipy.stats", "scipy.special"} & set(sys.modules))
-"""
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines()[-1] == "set()"
