@@ -6,8 +6,6 @@ import math
 import re
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from fastens._core.wording import printable
 
 if TYPE_CHECKING:
@@ -67,14 +65,14 @@ def _cells(name: str, column: Series[Any], is_key: bool) -> list[str]:
     elif name == "p" or name.startswith("p_"):
         cells = [f"$< {_SMALLEST_P}$" if p < _SMALLEST_P else _number(p, ".3f") for p in column]
     else:
-        style = _style(column.to_numpy())
+        style = _style(column)
         cells = [_number(value, style) for value in column]
     return [escape(name), *cells]
 
 
-def _style(values: Any) -> str:
+def _style(values: Series[float]) -> str:
     """Give three decimals, or what shows two to four digits of the largest value."""
-    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
     power = math.floor(math.log10(largest)) if largest else 0
     if not -6 < power < 9:
         return ".2e"
