@@ -87,7 +87,6 @@ def generalization(
         **_sizes(members, train, test),
         "max_features": None if max_features is None else _features(max_features),
     }
-    names = options.split_list(measures)
     loaded = load_each(data, reading)
     toys = [dataset.X for name, dataset in loaded.items() if name in _TOY_SETS]
 
@@ -104,7 +103,7 @@ def generalization(
         scheduler,
         shard,
         n_replicates=replicates,
-        measures=None if names == ("all",) else names,
+        measures=options.split_list(measures),
         random_state=seed,
         n_jobs=jobs,
         out=out,

@@ -76,7 +76,8 @@ def conclude_sweep(studies: Sequence[Sequence[Finding]]) -> list[str]:
         examples[found.measure] = found
     alike: dict[tuple[str, str], list[Finding]] = {}
     for name, count in counts.items():
-        parts = [f"{outcome} in {count[outcome]}" for outcome in _OUTCOMES if count[outcome]]
+        words = {"worse": "worse", "better": "better", "neither": "about the same"}
+        parts = [f"{word} in {count[outcome]}" for outcome, word in words.items() if count[outcome]]
         if n_open := count["unclear"] + count["undefined"]:
             parts.append(f"not known in {n_open}")
         more = "a higher value" if examples[name].high_is_diverse is None else "more diversity"
@@ -88,9 +89,9 @@ def conclude_sweep(studies: Sequence[Sequence[Finding]]) -> list[str]:
     ]
     if n_split := sum(map(_disagree, studies)):
         sentences.append(f"The measures disagree in {n_split} of them.")
-    return sentences + [f"A correlation under {_NEGLIGIBLE} in size counts as neither."] * bool(
-        alike
-    )
+    if any(count["neither"] for count in counts.values()):
+        sentences.append(f"About the same means a correlation under {_NEGLIGIBLE} in size.")
+    return sentences
 
 
 def _disagree(findings: Sequence[Finding]) -> bool:

@@ -36,6 +36,12 @@ def library_table(name, **options):
         ("iris", "--members 7 --train 10 --test 30", {"n_members": 7, "n_train": 10, "n_test": 30}),
         ("iris", "--measures phi --seed 3 --jobs 1", {"measures": ["phi"], "random_state": 3}),
         ("iris", "--ensemble bagged-stumps", {"ensemble": "bagged-stumps"}),
+        (
+            "iris",
+            "--ensemble bagged-stumps --random-ties",
+            {"ensemble": "bagged-stumps", "random_ties": True},
+        ),
+        ("wine", "--ensemble forest --max-features 0.5", {"ensemble": "forest", "max_features": 6}),
     ],
 )
 def test_json_is_the_librarys_table(study, name, flags, options):
@@ -84,6 +90,13 @@ def test_several_data_sets_and_lists_make_a_sweep(study):
     out = study("iris", "gauss", "--members", "3,5,7", "--train", 10)[1]
     assert "2 data sets are too few" in out
     assert out.splitlines()[-1] == content["conclusion"]
+
+
+def test_one_feature_is_not_a_share_of_one(study):
+    args = "wine", "--ensemble", "forest", "--members", 3, "--json", "--max-features"
+    table = pd.DataFrame(json.loads(study(*args, "1,1.0,log2")[1])["table"])
+    assert table["max_features"].unique().tolist() == ["1", "1.0", "log2"]
+    assert table["corr"].is_unique
 
 
 def test_a_shard_of_a_sweep_says_how_far_it_is(study, tmp_path):

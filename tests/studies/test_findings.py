@@ -195,7 +195,7 @@ def test_the_conclusion_gives_direction_and_size(findings, words):
 def test_a_sweeps_conclusion_counts_the_verdicts():
     found = [[finding("q", False, r), finding("d", True, 0.3)] for r in (-0.3, -0.2, 0.3, 0.0)]
     text = " ".join(conclude_sweep(found))
-    assert "by q, the test error is worse in 2, better in 1 and neither in 1 of the 4" in text
+    assert "q, the test error is worse in 2, better in 1 and about the same in 1 of the 4" in text
     assert "disagree in 1 of them" in text
 
 

@@ -253,3 +253,18 @@ def test_a_changed_function_is_refused_before_a_new_study_runs(tmp_path, compute
     with pytest.raises(FileExistsError, match="function has changed"):
         run([1, 2], 2)
     assert contents(tmp_path) == before
+
+
+def test_a_changed_measure_is_refused_and_its_errors_name_the_study(tmp_path, computed):
+    def measure(power):
+        def spread(correct):
+            return correct.mean(axis=2).std(axis=1) ** power
+
+        return spread
+
+    assert "a higher value by spread" in sweep(measures=measure(1), out=tmp_path).conclusion
+    assert sweep(measures=measure(1), members=[3, 5, 7], out=tmp_path).complete
+    with pytest.raises(FileExistsError, match="other values of the measure 'spread'"):
+        sweep(measures=measure(2), out=tmp_path)
+    with pytest.raises(TypeError, match=r"(?s)one, n_members = 3: .*the measure 'spread'"):
+        sweep(measures=measure(None))
