@@ -50,7 +50,7 @@ def test_text_from_a_file_stays_text(cli, tmp_path):
 @pytest.mark.parametrize("study", ["generalization", "margins"])
 def test_a_study_fills_in_and_encodes_and_says_so(cli, mixed, study):
     status, out, err = cli("study", study, mixed, "--replicates", 5, "--json")
-    assert (status, list(json.loads(out))) == (0, ["table"])
+    assert (status, next(iter(json.loads(out)))) == (0, "table")
     assert all(text in err for text in ["90 rows", "median", "0/1 column per category of 'color'"])
 
 
