@@ -63,6 +63,15 @@ def generalization(
             help="Break ties between splits at random. On for forest, extra-trees and subspaces.",
         ),
     ] = None,
+    bootstrap: Annotated[
+        bool | None,
+        typer.Option(
+            "--bootstrap/--no-bootstrap",
+            show_default=False,
+            help="Grow each tree on a bootstrap sample. On for forest; off for extra-trees and "
+            "subspaces, whose trees are then right on every training row.",
+        ),
+    ] = None,
     measures: Annotated[
         str, typer.Option(metavar="A,B", help="abs_margin, any of the diversity measures, or all.")
     ] = "abs_margin,q",
@@ -99,11 +108,13 @@ def generalization(
     result = run_study(
         study,
         {name: (dataset.X, dataset.y) for name, dataset in loaded.items()},
-        lists | {"random_ties": None if random_ties is None else [random_ties]},
+        lists,
         scheduler,
         shard,
         n_replicates=replicates,
         measures=options.split_list(measures),
+        random_ties=random_ties,
+        bootstrap=bootstrap,
         random_state=seed,
         n_jobs=jobs,
         out=out,

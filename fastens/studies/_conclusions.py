@@ -17,6 +17,10 @@ HOW_TO_READ = (
 _NEGLIGIBLE = 0.1
 _SIZES = ((0.5, "strong"), (0.3, "moderate"), (_NEGLIGIBLE, "weak"), (0.0, "negligible"))
 _MOST_NAMES = 4
+_ALL_RIGHT = (
+    "every member is right on every training row, so there is no diversity to measure there. Full "
+    "trees need bootstrap samples for that: see the option bootstrap (--bootstrap)."
+)
 _OUTCOMES = {
     "worse": "worse test error",
     "better": "better test error",
@@ -35,6 +39,8 @@ def verdict(found: Finding) -> str:
 
 def conclude(findings: Sequence[Finding]) -> list[str]:
     """Return the sentences that answer one study's question."""
+    if _is_all_right(findings):
+        return [f"There is no correlation: {_ALL_RIGHT}"]
     strongest_first = sorted(findings, key=lambda found: -abs(found.corr) if _varies(found) else 0)
     by_verdict: dict[str, list[Finding]] = {}
     own, sentences = [], []
@@ -89,9 +95,15 @@ def conclude_sweep(studies: Sequence[Sequence[Finding]]) -> list[str]:
     ]
     if n_split := sum(map(_disagree, studies)):
         sentences.append(f"The measures disagree in {n_split} of them.")
+    if n_right := sum(map(_is_all_right, studies)):
+        sentences.append(f"In {n_right} of them {_ALL_RIGHT}")
     if any(count["neither"] for count in counts.values()):
         sentences.append(f"About the same means a correlation under {_NEGLIGIBLE} in size.")
     return sentences
+
+
+def _is_all_right(findings: Sequence[Finding]) -> bool:
+    return all(found.all_right for found in findings)
 
 
 def _disagree(findings: Sequence[Finding]) -> bool:

@@ -27,7 +27,10 @@ _NOTHING_LEFT = 1e-10  # of a variance, where all else is rounding
 
 
 class Finding(NamedTuple):
-    """One measure's correlations with the test error."""
+    """One measure's correlations with the test error.
+
+    `all_right` explains a lack of them: no member was wrong on any training row.
+    """
 
     measure: str
     high_is_diverse: bool | None
@@ -36,6 +39,7 @@ class Finding(NamedTuple):
     high: float = math.nan
     spearman: float = math.nan
     corr_given_margins: float = math.nan
+    all_right: bool = False
 
 
 class Likeness(NamedTuple):
@@ -84,6 +88,12 @@ class Findings:
             clusters.setdefault(labels[i], []).append(names[i])
         return Likeness(table.iloc[order, order], list(clusters.values()))
 
+    @cached_property
+    def _all_right(self) -> bool:
+        """Whether every training margin is 1. The search ends at the first block with another."""
+        means = (block.get("_margin_mean", math.nan) for block in self._blocks)
+        return self._summary is not None and all(np.allclose(mean, 1, 1e-12, 0) for mean in means)
+
     def _first_groups(self) -> list[Records]:
         """Return the records of the first replicates, for each training error."""
         blocks, n_read = [], 0
@@ -102,7 +112,7 @@ class Findings:
     def _find(self, name: str, groups: list[Records]) -> Finding:
         direction = self._directions[name]
         if self._summary is None or math.isnan(corr := _partial(*self._summary.within(name))):
-            return Finding(name, direction)
+            return Finding(name, direction, all_right=self._all_right)
         pairs = [np.stack([group[name], group["test_error"]]) for group in groups]
         pairs = [pair.compress(~np.isnan(pair[0]), axis=1) for pair in pairs]
         pairs = [pair for pair in pairs if pair.size]

@@ -16,7 +16,7 @@ from fastens.studies._correlations import CorrelationStudy
 from fastens.studies._data import Labeled, check_classes, check_data, check_data_for
 from fastens.studies._estimator_replicates import EstimatorReplicates
 from fastens.studies._own_measures import Function, check_measures
-from fastens.studies._replicates import FORESTS, MEMBERS, FusedReplicates, Replicate
+from fastens.studies._replicates import FORESTS, MEMBERS, UNBAGGED, FusedReplicates, Replicate
 from fastens.studies._running.manifest import resolve_study_seed
 from fastens.studies._running.result import StudyResult
 from fastens.studies._running.runner import execute
@@ -40,6 +40,7 @@ def generalization(
     standardize: bool = True,
     max_features: str | float | None = None,
     random_ties: bool | None = None,
+    bootstrap: bool | None = None,
     random_state: Any = None,
     n_jobs: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -87,6 +88,9 @@ def generalization(
     random_ties : bool, optional
         Whether a stump or tree settles ties between features at random, and not by the lowest.
         The three forests always do, and by default the others do not.
+    bootstrap : bool, optional
+        Whether each tree of the three forests has a bootstrap sample; by default only in
+        ``"forest"``. Without one a full tree is right on every training row, so no measure varies.
     random_state : int, Generator or None
         The seed. The records depend on nothing else about how the study is run.
     n_jobs : int, optional
@@ -146,7 +150,7 @@ def generalization(
         "measures": names,
         "undefined": check_undefined(undefined),
         "standardize": standardize,
-        **_check_tree_options(ensemble, data.X.shape[1], max_features, random_ties),
+        **_check_tree_options(ensemble, data.X.shape[1], max_features, random_ties, bootstrap),
     }
     seed = resolve_study_seed(random_state, out)
     study = _Generalization(data, ensemble, seed, parameters, functions, table)
@@ -154,14 +158,15 @@ def generalization(
 
 
 def _check_tree_options(
-    ensemble: Any, n_features: int, max_features: Any, random_ties: Any
+    ensemble: Any, n_features: int, max_features: Any, random_ties: Any, bootstrap: Any
 ) -> dict[str, Any]:
     """Return only those that apply, so that a folder from before they existed is the same study."""
     kind = ensemble if isinstance(ensemble, str) else None
     is_random = random_ties is not None and check_bool("random_ties", random_ties)
     if kind not in FORESTS:
-        if max_features is not None:
-            raise ValueError(f"max_features is only for the ensembles {', '.join(FORESTS)}")
+        for name, value in {"max_features": max_features, "bootstrap": bootstrap}.items():
+            if value is not None:
+                raise ValueError(f"{name} is only for the ensembles {', '.join(FORESTS)}")
         if is_random and kind in ("linear", None):
             raise ValueError("random_ties is only for the built-in ensembles of stumps and trees")
         return {"random_ties": True} if is_random else {}
@@ -174,7 +179,11 @@ def _check_tree_options(
         ]
         wanted = max(1, int(rule(n_features)))
     count = check_count("max_features", wanted, n_features, n_features)
-    return {"max_features": count, "random_ties": True}
+    options = {"max_features": count, "random_ties": True}
+    usual = kind not in UNBAGGED
+    if bootstrap is not None and check_bool("bootstrap", bootstrap) != usual:
+        options["bootstrap"] = not usual
+    return options
 
 
 class _Generalization(CorrelationStudy):

@@ -25,6 +25,7 @@ from fastens_kernels.trees.pools import public_nodes
 MEMBERS = {"linear": 25, "bagged-stumps": 25, "bagged-trees": 25, "adaboost": 15}
 FORESTS = {"forest": "sqrt", "extra-trees": "sqrt", "subspaces": 0.5}  # and their max_features
 MEMBERS |= dict.fromkeys(FORESTS, 25)
+UNBAGGED = ("extra-trees", "subspaces")  # by default, each of their trees has the whole sample
 
 _LARGEST_FLOAT32_INPUT = 1e30
 _MOST_BOOLEANS = 1 << 22  # that a user's measure gets at once, so that its temporaries stay small
@@ -76,6 +77,7 @@ class Replicates(ABC):
     functions: dict[str, Function]
     max_features: int = 0
     random_ties: bool = False
+    bootstrap: bool | None = None
     table: Any = None  # what an estimator is fitted to, if not the data's matrix
 
     @property
@@ -156,7 +158,10 @@ class FusedReplicates(Replicates):
             panel = make_panel(np.zeros(shape, everything.columns.dtype), np.zeros(shape[0], "i4"))
             places = np.arange(n_train, dtype=np.int64)
         ballot = make_ballot(n_members, n_train, panel.n_rows, len(self.data.classes))
-        ensemble = make_ensemble(self.ensemble, drawn, ballot, self.max_features, self.random_ties)
+        bootstrap = self.ensemble not in UNBAGGED if self.bootstrap is None else self.bootstrap
+        ensemble = make_ensemble(
+            self.ensemble, drawn, ballot, self.max_features, self.random_ties, bootstrap
+        )
         request = make_request(self.statistics.values(), n_members, self.undefined)
         correct = np.zeros((n if self.functions else 0, n_train, n_members), np.bool_)
         outcomes = Outcomes(np.empty((n, len(STATISTICS) + 1)), np.zeros(n, np.int64), correct)

@@ -42,6 +42,7 @@ def library_table(name, **options):
             {"ensemble": "bagged-stumps", "random_ties": True},
         ),
         ("wine", "--ensemble forest --max-features 0.5", {"ensemble": "forest", "max_features": 6}),
+        ("wine", "--ensemble subspaces --bootstrap", {"ensemble": "subspaces", "bootstrap": True}),
     ],
 )
 def test_json_is_the_librarys_table(study, name, flags, options):

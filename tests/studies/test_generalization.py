@@ -34,12 +34,13 @@ def noisy(n_rows, n_features, seed=0, n_classes=2):
     return X, y
 
 
-def twin(kind, X, y, train, key, n_members, random_ties=False):
+def twin(kind, X, y, train, key, n_members, random_ties=False, bootstrap=None):
     """Return the members, their predictions on all rows, and their weights."""
     keys, n, d = [rng.draw(key, member) for member in range(n_members)], len(train), X.shape[1]
     sample, n_classes, weights = (X[train], y[train]), y.max() + 1, None
     orders = [rng.shuffled(key, range(d)) if random_ties else None for key in keys]
-    bags = [rng.bootstrap(key, n, n) for key in keys]
+    bootstrap = kind not in ("extra-trees", "subspaces") if bootstrap is None else bootstrap
+    bags = [rng.bootstrap(key, n, n) if bootstrap else np.ones(n) for key in keys]
     if kind == "linear":
         Z = np.c_[
             (X - X.mean(axis=0)) / np.where(X.std(axis=0) > 0, X.std(axis=0), 1), np.ones(len(X))
@@ -63,11 +64,11 @@ def twin(kind, X, y, train, key, n_members, random_ties=False):
         members = [trees.cart(*sample, *own, **rule) for own in zip(bags, orders, strict=True)]
     elif kind == "subspaces":
         spaces = [rng.shuffled(key, rng.subspace(key, d, max(d // 2, 1))) for key in keys]
-        members = [trees.cart(*sample, np.ones(n), space) for space in spaces]
+        members = [trees.cart(*sample, *own) for own in zip(bags, spaces, strict=True)]
     else:
         extreme = kind == "extra-trees"
         members = [
-            trees.random_tree(*sample, np.ones(n) if extreme else bag, key, math.isqrt(d), extreme)
+            trees.random_tree(*sample, bag, key, math.isqrt(d), extreme)
             for key, bag in zip(keys, bags, strict=True)
         ]
     return members, np.column_stack([trees.predict(tree, X) for tree in members]), weights
@@ -125,6 +126,33 @@ def test_replicates_match_their_twin_and_their_record(
             assert dict(record[list(expected)]) == pytest.approx(expected, abs=1e-9, nan_ok=True)
         assert record.test_error == found.test_votes.error
         assert record.test_error == whole.subset(test).error
+
+
+@pytest.mark.parametrize(("n_classes", "n_train"), [(2, 20), (3, 128)])
+@pytest.mark.parametrize("kind", ["forest", "extra-trees", "subspaces"])
+def test_forests_with_the_other_bootstrap_match_their_twin(kind, n_classes, n_train):
+    (X, y), bootstrap = noisy(150, 9, n_classes=n_classes), kind != "forest"
+    options = {"n_replicates": 1, "n_members": 3, "n_train": n_train, "random_state": 5}
+    result = studies.generalization(X, y, kind, bootstrap=bootstrap, **options)
+    found, key = result.replicate(0), rng.draw(rng.draw(5, 0), rng.MEMBERS)
+    members = twin(kind, X, y, found.train_rows, key, 3, bootstrap=bootstrap)[0]
+    assert [trees.from_nodes(nodes) for nodes in found.members] == members
+    assert result.parameters["bootstrap"] is bootstrap
+    usual = studies.generalization(X, y, kind, bootstrap=not bootstrap, **options)
+    assert usual.parameters == studies.generalization(X, y, kind, **options).parameters
+
+
+@pytest.mark.parametrize("kind", ["extra-trees", "subspaces"])
+def test_trees_that_are_right_on_every_row_are_said_to_be(kind):
+    data, options = {"wine": load_wine(return_X_y=True)}, {"n_replicates": 50, "random_state": 0}
+    grid = {"bootstrap": [False, True]}
+    sweep = studies.sweep(studies.generalization, data, grid, ensemble=kind, **options)
+    whole, bagged = sweep.results.values()
+    assert "every member is right on every training row" in whole.conclusion
+    assert bagged.summary["corr"].notna().all()
+    assert "In 1 of them every member is right" in sweep.conclusion
+    few = studies.generalization(*data["wine"], kind, bootstrap=True, n_replicates=1)
+    assert "too few ensembles" in few.conclusion
 
 
 @pytest.mark.parametrize(
@@ -340,6 +368,8 @@ def test_a_result_survives_pickling():
         ({"y": np.arange(50) % 3 / 2}, "looks like a measurement"),
         ({"y": np.arange(50)}, "50 distinct values in 50 rows"),
         ({"max_features": 2}, "only for the ensembles forest"),
+        ({"bootstrap": True}, "bootstrap is only for the ensembles forest"),
+        ({"ensemble": "forest", "bootstrap": "yes"}, "bootstrap must be"),
         ({"ensemble": "forest", "max_features": 4}, "max_features must be at most 3"),
         ({"ensemble": "forest", "max_features": "half"}, "sqrt, log2"),
         ({"ensemble": "subspaces", "random_ties": False}, "cannot be False"),

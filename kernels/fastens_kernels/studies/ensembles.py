@@ -190,7 +190,7 @@ def _alphas(grower: Boosted, n_members: int, weights: Floats) -> int:
 
 
 def make_ensemble(
-    kind: str, drawn: Draw, ballot: Any, max_features: int, random_ties: bool
+    kind: str, drawn: Draw, ballot: Any, max_features: int, random_ties: bool, bootstrap: bool
 ) -> Linear | MulticlassLinear | Grown:
     """Return scratch for one kind of ensemble. Only the three forests read ``max_features``."""
     (n_rows, width), n_classes = drawn.sample.X.shape, drawn.sample.n_classes
@@ -205,7 +205,7 @@ def make_ensemble(
     has_stumps = kind in ("bagged-stumps", "adaboost")
     n_nodes = 3 if has_stumps else 2 * n_rows - 1
     forest = make_forest(n_members, n_members * n_nodes, n_classes if has_stumps else 2)
-    n_draws = 0 if kind in ("extra-trees", "subspaces") else n_rows
+    n_draws = n_rows if bootstrap else 0
     features = np.ones((n_members, width), np.bool_)
     n_features = max_features if kind == "subspaces" else width
     bags = Bags(n_draws, n_features, np.zeros(0), np.ones(n_rows), features)
