@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fastens._core.wording import counted, natural_key, shown
@@ -46,10 +47,14 @@ def load_for_study(data: str, reading: options.Reading) -> "Dataset":
 
 
 def load_each(names: Sequence[str], reading: options.Reading) -> "dict[str, Dataset]":
-    """Load data sets as `load_for_study` does, each under the name that it was given by."""
+    """Load data sets as `load_for_study` does, each under the name that it was given by.
+
+    If files and named data sets are mixed, the options on how to read are meant for the files.
+    """
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"the data set {shown(repeated[0])} is given twice")
-    return {name: load_for_study(name, reading) for name in names}
+    files = [n for n in names if n == "-" or (Path(n).exists() and not Path(n).is_dir())] or names
+    return {name: load_for_study(name, reading if name in files else {}) for name in names}
 
 
 def announce_dataset(data: "Dataset") -> None:

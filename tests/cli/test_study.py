@@ -100,6 +100,16 @@ def test_one_feature_is_not_a_share_of_one(study):
     assert table["corr"].is_unique
 
 
+def test_a_files_options_leave_a_named_data_set_alone(study, tmp_path):
+    iris, path = datasets.load("iris"), tmp_path / "mine.csv"
+    iris.frame.assign(outcome=iris.y, note=0).to_csv(path, index=False)
+    status, out, _ = study("iris", path, "--label", "outcome", "--drop", "note", "--json")
+    assert status == 0
+    corr = [row["corr"] for row in json.loads(out)["table"]]
+    assert corr[:2] == corr[2:]
+    assert "'outcome' is not a column" in study("iris", "wine", "--label", "outcome")[2]
+
+
 def test_a_shard_of_a_sweep_says_how_far_it_is(study, tmp_path):
     args = "iris", "--members", "3,5", "--out", tmp_path, "--shard", "1/2"
     assert "Partial: 2,000 of 4,000" in study(*args)[1]
