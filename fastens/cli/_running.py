@@ -107,6 +107,11 @@ def show(
             "The last shard to finish writes the table and the report.",
             style="bold",
         )
+    elif result._folder_holds_more:
+        say(
+            f"The records are in {out}. That folder is for a larger run, so this one's table, "
+            "figure and report are not written."
+        )
     elif out is not None:
         say(f"The records, table, figure and report are in {out}")
 

@@ -110,6 +110,14 @@ def test_a_files_options_leave_a_named_data_set_alone(study, tmp_path):
     assert "'outcome' is not a column" in study("iris", "wine", "--label", "outcome")[2]
 
 
+@pytest.mark.parametrize("members", ["3", "3,5"])
+def test_a_part_of_a_folder_claims_no_report(study, tmp_path, members):
+    args = "iris", "--members", members, "--out", tmp_path
+    study(*args, "--replicates", 100_000, "--shard", "1/4")
+    assert "for a larger run" in study(*args)[1].splitlines()[-1]
+    assert not (tmp_path / "report.html").exists()
+
+
 def test_a_shard_of_a_sweep_says_how_far_it_is(study, tmp_path):
     args = "iris", "--members", "3,5", "--out", tmp_path, "--shard", "1/2"
     assert "Partial: 2,000 of 4,000" in study(*args)[1]

@@ -40,6 +40,8 @@ class StudyResult:
         All else that decided the records, except the data.
     """
 
+    _folder_holds_more = False  # then its report, if it has one, is not of this result
+
     def __init__(
         self, study: Study, n_replicates: int, totals: Totals, blocks: Iterable[Records]
     ) -> None:

@@ -104,7 +104,8 @@ def _run_into(
         return ShardResult(study, n_stored, StoredBlocks(folder, stored, n_replicates), totals)
     else:
         result = collect(folder, study, stored, n_replicates)
-    is_whole = part is None and result.complete and n_replicates == folder.manifest["n_replicates"]
+    result._folder_holds_more = n_replicates < folder.manifest["n_replicates"]
+    is_whole = part is None and result.complete and not result._folder_holds_more
     if is_whole and (is_stale or not all((folder.path / name).exists() for name in RESULTS)):
         write_study_report(folder.path, result)
     return result

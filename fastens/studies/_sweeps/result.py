@@ -36,6 +36,8 @@ class SweepResult:
         Pass it as `random_state` to get the same records again.
     """
 
+    _folder_holds_more = False  # then its report, if it has one, is not of this result
+
     def __init__(
         self,
         name: str,

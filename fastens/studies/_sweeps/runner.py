@@ -106,6 +106,7 @@ def sweep(
     is_whole = claim_folder(path, manifest, parts)
     results = _with_other_shards(_run(parts, folders, n_jobs, executor), folders)
     result = _result(parts, seed, results)
+    result._folder_holds_more = not is_whole
     if is_whole and result.complete:
         write_sweep_report(path, result)
     return result
