@@ -87,7 +87,8 @@ def conclude_sweep(studies: Sequence[Sequence[Finding]]) -> list[str]:
         if n_open := count["unclear"] + count["undefined"]:
             parts.append(f"not known in {n_open}")
         more = "a higher value" if examples[name].high_is_diverse is None else "more diversity"
-        tally = f"{_and(parts)} of the {count.total()} studies"
+        whole = "1 study" if count.total() == 1 else f"the {count.total()} studies"
+        tally = f"{_and(parts)} of {whole}"
         alike.setdefault((more, tally), []).append(examples[name])
     sentences = [
         f"With {more} by {_names(group)}, the test error is {tally}."

@@ -197,6 +197,7 @@ def test_a_sweeps_conclusion_counts_the_verdicts():
     text = " ".join(conclude_sweep(found))
     assert "q, the test error is worse in 2, better in 1 and about the same in 1 of the 4" in text
     assert "disagree in 1 of them" in text
+    assert "worse in 1 of 1 study." in conclude_sweep(found[:1])[0]
 
 
 def test_other_studies_have_no_summary():

@@ -238,6 +238,12 @@ def test_measures_are_compared_in_one_direction():
     found = sweep(DATA, grid=None, measures=["disagreement", "hamann"])  # mirror images
     assert found.table["corr"].abs().min() > 1e-3
     assert found.compare().wilcoxon["median_difference"].item() == pytest.approx(0, abs=1e-12)
+    for value in ("low", "high"):
+        gap = found.compare(value=value).wilcoxon["median_difference"].item()
+        assert gap == pytest.approx(0, abs=1e-9)
+    notes = " ".join(found.compare().notes)
+    assert "Signs are reversed for disagreement, so" in notes
+    assert "Friedman" not in notes  # two settings have no such test
 
 
 def test_a_changed_function_is_refused_before_a_new_study_runs(tmp_path, computed):

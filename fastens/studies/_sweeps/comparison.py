@@ -54,7 +54,9 @@ class Comparison:
         return "\n".join([*self.notes, "Friedman:", texts[0], "Wilcoxon:", texts[1]])
 
 
-def compare(table: DataFrame, value: str, between: list[str], within: list[str]) -> Comparison:
+def compare(
+    table: DataFrame, value: str, between: list[str], within: list[str], notes: list[str]
+) -> Comparison:
     """Test the settings in the columns `between`, apart for each value of the columns `within`."""
     import pandas as pd
 
@@ -74,14 +76,15 @@ def compare(table: DataFrame, value: str, between: list[str], within: list[str])
             f"there is nothing to compare: no two data sets have {value} for the same two or more "
             f"values of {' and '.join(between)}"
         )
-    notes = [f"The tests compare {value} between values of {' and '.join(between)}."]
+    notes = [f"The tests compare {value} between values of {' and '.join(between)}.", *notes]
     n_data = min(row["n_data"] for row in friedman)
     # At best all n data sets agree, which has a chance of 2 in 2 ** n.
     needed = int(np.log2(2 * most_pairs / LEVEL)) + 1
     if n_data < needed:
+        rough = ", and Friedman's p is only a rough one" if most_pairs > 1 else ""
         notes.append(
             f"{n_data} data sets are too few: no pair can reach a corrected p under {LEVEL} with "
-            f"fewer than {needed}, and Friedman's p is only a rough one."
+            f"fewer than {needed}{rough}."
         )
     return Comparison(pd.DataFrame(friedman), pd.DataFrame(wilcoxon), tuple(notes))
 

@@ -6,10 +6,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fastens._core.checks import check_choice
 from fastens._core.latex import to_latex
 from fastens.plots import _sweeps as figures
 from fastens.studies._conclusions import conclude_sweep
+from fastens.studies._findings import COLUMNS
 from fastens.studies._running.result import StudyResult
 from fastens.studies._sweeps.comparison import Comparison, compare
 from fastens.studies._sweeps.plan import Labels, title
@@ -110,11 +114,16 @@ class SweepResult:
         numbers = [name for name in table.select_dtypes("number").columns if name not in keys]
         usual = (name for name in numbers if name == "corr" or name.startswith("mean_"))
         value = check_choice("value", next(usual, "count") if value is None else value, numbers)
-        if self._correlates and "measure" in names:
-            table = self._oriented()
+        notes = []
+        if self._correlates and "measure" in names and (rising := self._rising()).any():
+            table, measures = _reversed(table, rising), table["measure"][rising].unique()
+            notes.append(
+                f"Signs are reversed for {', '.join(measures)}, so that negative always means: "
+                "more diverse, worse test error."
+            )
         # A key that only follows the data set, as half of its rows does, splits nothing.
         within = [k for k in keys if k not in names and (k in varied or table[k].nunique() == 1)]
-        return compare(table, value, names, within)
+        return compare(table, value, names, within, notes)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the table as small multiples.
@@ -176,17 +185,19 @@ class SweepResult:
             rows.insert(position, key, label)
         return rows
 
-    def _oriented(self) -> DataFrame:
-        """Return the table with every measure's correlations signed as if low meant diverse."""
+    def _rising(self) -> NDArray[np.bool_]:
+        """Tell which rows of the table are of a measure that is high when members are diverse."""
         studies = (result._findings_for("compare").measures for _, result in self._studies())
-        signs = [-1 if found.high_is_diverse else 1 for measures in studies for found in measures]
-        table = self.table.copy()
-        for name in ("corr", "spearman", "corr_given_margins"):
-            table[name] *= signs
-        return table
+        return np.array([bool(found.high_is_diverse) for measures in studies for found in measures])
 
     def __repr__(self) -> str:
         table = self.table.to_string(index=False, max_rows=30, float_format="{:.4g}".format)
         share = "" if self.complete else f"{self.n_finished:,} of "
         size = f"{share}{self.n_replicates:,} replicates"
         return f"Sweep of {self.name}: {size}, seed {self.seed}\n{table}"
+
+
+def _reversed(table: DataFrame, rows: NDArray[np.bool_]) -> DataFrame:
+    """Return a table in which some rows' correlations have the other sign."""
+    mirrored = -table[COLUMNS].rename(columns={"low": "high", "high": "low"})
+    return table.assign(**{name: table[name].mask(rows, mirrored[name]) for name in COLUMNS})
