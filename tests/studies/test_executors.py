@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from pandas.testing import assert_frame_equal
 
 from benchmarks.areas.cluster import LOOPBACK
 from fastens import datasets, studies
@@ -56,6 +57,40 @@ def test_a_long_study_shares_tasks_among_blocks(client, monkeypatch):
 def test_a_lambda_runs_on_dask(client):
     found = studies.run(lambda rng: {"pid": os.getpid()}, 100, executor=client)
     assert set(found.records.pid) <= set(client.run(os.getpid).values())
+
+
+def test_a_users_measure_runs_on_dask(client, tmp_path):
+    def spread(correct):
+        return correct.mean(axis=1).std(axis=1)
+
+    def pid(correct):
+        return np.full(len(correct), os.getpid())
+
+    options = {"n_replicates": 20_000, "measures": ["q", spread]}
+    assert_same(study(executor=client, out=tmp_path, **options), study(**options))
+    assert len(blocks(tmp_path)) > 1
+    found = study(n_replicates=10, measures=pid, executor=client)
+    assert set(found.records.pid) <= set(client.run(os.getpid).values())
+
+
+def test_a_sweep_runs_and_resumes_on_dask(client, tmp_path, monkeypatch):
+    def sweep(members, **how):
+        data = {name: datasets.load(name) for name in ("iris", "breast")}
+        options = {"ensemble": "bagged-stumps", "n_replicates": 500, "random_state": 0}
+        return studies.sweep(studies.generalization, data, {"n_members": members}, **options, **how)
+
+    sent, submit = [], _OnDask.submit
+
+    def noting(self, function, spans):
+        sent.extend(spans)
+        return submit(self, function, spans)
+
+    monkeypatch.setattr(_OnDask, "submit", noting)
+    monkeypatch.setattr("fastens.studies._sweeps.runner.write_sweep_report", lambda *_: None)
+    sweep([3], executor=client, out=tmp_path)
+    found = sweep([3, 5], executor=client, out=tmp_path)
+    assert sum(stop - start for start, stop in sent) == 4 * 500
+    assert_frame_equal(found.table, sweep([3, 5]).table, check_exact=True)
 
 
 def test_a_dask_worker_may_die(client, tmp_path):
