@@ -29,6 +29,7 @@ class Recipe:
     alarm_every: int | None
     previous_label: bool
     seed: int
+    voting: str | None = None
 
     def make(self) -> Any:
         """Return the unfitted model, as yet without the previous label."""
@@ -39,6 +40,7 @@ class Recipe:
             "n_members": self.members,
             "detector": detector,
             "random_state": self.seed,
+            "voting": self.voting,
         }
         return make_model(self.model, self.learner, **settings)
 

@@ -3,13 +3,14 @@
 import pickle
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from fastens._core.progress import ProgressBar
 from fastens._core.schema import Schema
+from fastens._core.wording import shown
 from fastens.cli._columns import Columns
 from fastens.cli._info import describe
 from fastens.cli._output import note
@@ -39,6 +40,7 @@ class Feed:
         stack.callback(self.chunks.close)
         head = list(islice(self.chunks, 2))
         self.n_first_rows = sum(len(y) for _, y in head)
+        self._label_kind = head[0][1].dtype.kind
         self._first_pass: Iterator[Chunk] | None = chain(head, self.chunks)
         if columns is not None:
             columns.check(schema, self.chunks, *head[0])
@@ -72,6 +74,16 @@ class Feed:
                 yield pickle.load(self._spool)
         else:
             yield from read_chunks(self._data, **self._reading)
+
+    def label(self, option: str, text: str) -> Any:
+        """Return a label that was typed after an option, in the type of the data's labels."""
+        if self._label_kind in "UO":
+            return text
+        with suppress(KeyError, ValueError):
+            if self._label_kind == "b":
+                return {"true": True, "false": False}[text.lower()]
+            return int(text) if text.lstrip("+-").isdigit() else float(text)
+        raise ValueError(f"{option} is {shown(text)}, but the labels are {self.columns.label_kind}")
 
     def announce(self) -> None:
         """Say what was read, on standard error."""

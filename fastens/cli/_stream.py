@@ -1,6 +1,7 @@
 """``fastens stream``: test, then train, on each row of a data set."""
 
 import math
+import warnings
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
+from fastens._core.checks import check_choice
 from fastens._core.report import check_new_folder
 from fastens._core.wording import counted
 from fastens.cli import _options as options
-from fastens.cli._output import announcing_compilation, note, print_json, print_table, say
-
-_SCORES = ("accuracy", "kappa", "kappa_temporal", "no_change_accuracy")
+from fastens.cli._output import announcing_compilation, note, print_json, say
 
 
 @options.reads_files
@@ -24,6 +24,14 @@ def stream(
     model: options.Models = "online-divboost",
     learner: options.AnyLearner = None,
     members: options.Members = None,
+    voting: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            show_default="the model's own",
+            help="hard counts the members' classes; soft adds their probabilities.",
+        ),
+    ] = None,
     detector: Annotated[
         str | None,
         typer.Option(metavar="NAME", show_default="the model's own", help=options.DETECTORS),
@@ -44,6 +52,22 @@ def stream(
     previous_label: Annotated[
         bool, typer.Option("--previous-label", help="Give models the latest label as a feature.")
     ] = False,
+    metrics: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B",
+            help="Also score log_loss, brier, roc_auc, f1, precision, recall, balanced_accuracy; "
+            "or all.",
+        ),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LABEL",
+            show_default="the later of two; the average of more",
+            help="The class that roc_auc, f1, precision and recall are for.",
+        ),
+    ] = None,
     seed: options.Seed = 0,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the run in a new .png, .svg or .pdf.")
@@ -57,7 +81,12 @@ def stream(
     out: options.ReportFolder = None,
     json: options.Json = False,
 ) -> None:
-    """Run online models on a data set: predict each row, then learn it."""
+    """Run online models on a data set: predict each row, then learn it.
+
+    For accuracy and sound probabilities without tuning, try --model stacking.
+    """
+    if voting is not None:
+        check_choice("--voting", voting, ["hard", "soft"])
     if plot is not None:
         _check_new_figure(plot)
     if out is not None:
@@ -66,20 +95,24 @@ def stream(
     from fastens._core.schema import Schema
     from fastens.cli._checkpoint import Checkpoint, Recipe, check_destination, read_checkpoint
     from fastens.cli._feed import Feed
+    from fastens.cli._stream_scores import as_json, print_scores, remarks
     from fastens.online import WithPreviousLabel, prequential
+    from fastens.online._probabilities import HardVotesWarning
     from fastens.studies._models import check_models, learner_for
 
-    names = check_models(options.split_list(model))
+    names, wanted = check_models(options.split_list(model)), _metric_names(metrics)
     if len(names) > 1 and (save or resume):
         raise ValueError("--save and --resume take one model")
     if save is not None:
         check_destination(save, resume)
-    recipe = Recipe(names[0], learner, members, detector, alarm_every, previous_label, seed)
+    recipe = Recipe(names[0], learner, members, detector, alarm_every, previous_label, seed, voting)
     if resume is None:
         models, columns = {name: replace(recipe, model=name).make() for name in names}, None
         for name, built in models.items():
             if (detector or alarm_every) and "detector" not in built.get_params():
                 note(f"--detector and --alarm-every have no effect on {name}.")
+            if voting and not any(key.endswith("voting") for key in built.get_params()):
+                note(f"--voting has no effect on {name}.")
     else:
         given = {name: value for name, value in vars(recipe).items() if _is_given(context, name)}
         resumed, recipe, columns, saved = read_checkpoint(resume)
@@ -87,9 +120,14 @@ def stream(
         recipe.check_agrees(given)
         models, learner = {recipe.model: resumed}, recipe.learner
     counts_classes = previous_label and resume is None
-    with ExitStack() as stack, announcing_compilation():
+    cautions = _hard_vote_warnings(models, wanted)
+    with ExitStack() as stack, announcing_compilation(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", HardVotesWarning)  # the cautions name flags instead
         schema = Schema() if resume is None else resumed._schema
         feed = Feed(data, reading, stack, counts_classes or len(models) > 1, columns, schema)
+        pos_label = None if positive is None else feed.label("--positive", positive)
+        for line in cautions:
+            note(line)
         if counts_classes:
             size = max(2, len({c for _, y in feed.rows("classes") for c in y.tolist()}))
             models = {name: WithPreviousLabel(m, max_classes=size) for name, m in models.items()}
@@ -97,7 +135,13 @@ def stream(
         runs = {}
         for name, built in models.items():
             runs[name] = prequential(
-                built, feed.rows(name), window=window, delay=delay, keep_predictions=False
+                built,
+                feed.rows(name),
+                window=window,
+                delay=delay,
+                keep_predictions=False,
+                metrics=wanted,
+                pos_label=pos_label,
             )
     if save is not None:
         Checkpoint(models[recipe.model], recipe, feed.columns, reading).write(save)
@@ -107,23 +151,31 @@ def stream(
     features = counted(n_features, "feature") + " and the previous label" * recipe.previous_label
     learners = ", ".join(dict.fromkeys(learner_for(name, learner) for name in models))
     setting = f"{counted(n_samples, 'row')}, {features}; learner {learners}; seed {recipe.seed}"
+    verdicts = remarks(runs, feed.chunks.classes)
     if plot is not None:
-        _draw(runs, plot)
+        from fastens.cli._stream_report import save_figure
+
+        save_figure(runs, plot)
     if out is not None:
         from fastens.cli._stream_report import write
 
         notes = [*feed.describe(), f"{setting}; labels {counted(delay, 'row')} late."]
-        write(out, title, notes + [f"{name}: {m!r}" for name, m in models.items()], runs)
+        notes += [f"{name}: {m!r}" for name, m in models.items()]
+        write(out, title, notes, runs, verdicts + cautions)
 
     if json:
-        scores = {name: _scores(run) for name, run in runs.items()}
+        scores = {name: as_json(run) for name, run in runs.items()}
         shown = {"models": scores} if len(scores) > 1 else next(iter(scores.values()))
         print_json({"n_samples": n_samples, **shown})
         return
     say(title, style="bold")
     say(setting)
     say()
-    _print_scores(runs)
+    print_scores(runs)
+    for line in verdicts:
+        say(line)
+    if not _is_given(context, "model") and resume is None:
+        say("For a model that is usually more accurate, try --model stacking.")
     if plot is not None:
         say(f"The figure is in {plot}")
     if out is not None:
@@ -138,21 +190,27 @@ def _is_given(context: typer.Context, option: str) -> bool:
     return source is not None and source.name != "DEFAULT"
 
 
-def _scores(run: Any) -> dict[str, Any]:
-    scores = {name: float(getattr(run, name)) for name in _SCORES}
-    return {**scores, "drifts": [int(row) for row in run.drifts]}
+def _metric_names(text: str | None) -> tuple[str, ...]:
+    from fastens.online._metrics import METRICS, check_metrics
+
+    if text is None:
+        return ()
+    names = options.split_list(text.lower().replace("-", "_"))
+    if not names:
+        raise ValueError(f"--metrics is empty: give all, or any of {', '.join(METRICS)}")
+    return METRICS if names == ("all",) else check_metrics(names)
 
 
-def _print_scores(runs: dict[str, Any]) -> None:
-    columns = {"model": list(runs)}
-    for name in _SCORES[:3]:
-        values = [getattr(run, name) for run in runs.values()]
-        columns[name.replace("_", " ")] = ["n/a" if math.isnan(v) else f"{v:.4f}" for v in values]
-    columns["alarms"] = [f"{len(run.drifts):,}" for run in runs.values()]
-    print_table(columns)
-    baseline = next(iter(runs.values())).no_change_accuracy
-    if not math.isnan(baseline):  # as when no label came before the last row
-        say(f"Repeating the latest label scores {baseline:.4f}; kappa temporal is 0 there.")
+def _hard_vote_warnings(models: dict[str, Any], metrics: tuple[str, ...]) -> list[str]:
+    from fastens.online._probabilities import votes_hard
+
+    hard = [name for name, model in models.items() if "log_loss" in metrics and votes_hard(model)]
+    if not hard:
+        return []
+    return [
+        f"Warning: the log-loss of {', '.join(hard)} means little, because shares of a hard vote "
+        "are often exactly 0 or 1. Use --voting soft, or --model stacking."
+    ]
 
 
 def _check_new_figure(path: Path) -> None:
@@ -162,13 +220,3 @@ def _check_new_figure(path: Path) -> None:
         raise FileExistsError(f"{path} exists: give --plot a new file")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"no such folder: {path.parent}")
-
-
-def _draw(runs: dict[str, Any], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    from fastens.cli._stream_report import draw
-
-    figure = Figure(figsize=(7, 4.5), layout="constrained")
-    draw(runs, figure.add_subplot())
-    figure.savefig(path, dpi=150)

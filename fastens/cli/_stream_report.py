@@ -10,38 +10,69 @@ import pandas as pd
 
 from fastens import plots
 from fastens._core.report import Report
+from fastens.cli._stream_scores import record
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from fastens.online._prequential import PrequentialResult
 
+_METRIC_HEIGHT = 2.8  # inches
+
 
 def draw(runs: dict[str, PrequentialResult], ax: Axes) -> None:
     """Plot one model's run in detail, or several models' accuracy."""
     curves = {name: run.curve for name, run in runs.items()}
     drifts = {name: run.drifts for name, run in runs.items()}
+    first = next(iter(runs.values()))
     if len(runs) > 1:
-        plots.stream_comparison(curves, drifts, ax)
+        plots.stream_comparison(curves, drifts, ax, majority=first.majority_accuracy)
     else:
-        (name,) = runs
-        plots.stream(curves[name], drifts[name], ax)
+        first.plot(ax)
 
 
-def write(folder: Path, title: str, notes: list[str], runs: dict[str, PrequentialResult]) -> None:
+def draw_metric(runs: dict[str, PrequentialResult], metric: str, ax: Axes) -> None:
+    """Plot each model's score in each window."""
+    plots.stream_comparison({name: run.curve for name, run in runs.items()}, ax=ax, column=metric)
+
+
+def save_figure(runs: dict[str, PrequentialResult], path: Path) -> None:
+    """Write the figure of `draw`, above a panel for each metric."""
+    from matplotlib.figure import Figure
+
+    metrics = next(iter(runs.values())).scores
+    heights = [4.5] + [_METRIC_HEIGHT] * len(metrics)
+    figure = Figure(figsize=(7, sum(heights)), layout="constrained")
+    top, *panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    draw(runs, top)
+    for metric, ax in zip(metrics, panels, strict=True):
+        draw_metric(runs, metric, ax)
+    figure.savefig(path, dpi=150)
+
+
+def write(
+    folder: Path,
+    title: str,
+    notes: list[str],
+    runs: dict[str, PrequentialResult],
+    remarks: list[str],
+) -> None:
     """Write the page, with the scores, the curves and the alarms."""
     names = ["accuracy", "kappa", "kappa_temporal", "no_change_accuracy"]
-    scores = [
-        {"model": model, **{name: getattr(run, name) for name in names}, "alarms": len(run.drifts)}
+    scores = [  # further columns come after those that scores.csv has always had
+        {"model": model, **dict.fromkeys(names), "alarms": len(run.drifts), **record(run)}
         for model, run in runs.items()
     ]
     report = Report(title)
     report.text(*notes)
     report.heading("Scores")
-    report.text("No-change repeats the latest label; kappa temporal is 0 at its accuracy.")
+    report.text(*remarks)
     report.table("scores", pd.DataFrame(scores))
     report.heading("Along the stream")
     report.figure("curves", partial(draw, runs), "Any ticks along the top are alarms.")
+    for metric in next(iter(runs.values())).scores:
+        caption = f"The {metric} of each window."
+        report.figure(metric, partial(draw_metric, runs, metric), caption, (7, _METRIC_HEIGHT))
     report.table("curves", _stacked({model: run.curve for model, run in runs.items()}))
     report.heading("Alarms")
     report.table("alarms", _stacked({m: pd.DataFrame({"row": r.drifts}) for m, r in runs.items()}))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sized
+import math
+import warnings
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +12,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastens._core.checks import check_bool, check_int, refuse_class
-from fastens._core.labels import class_array
+from fastens._core.labels import Codebook, class_array, show_labels
 from fastens._core.schema import Schema
 from fastens._core.threads import split
 from fastens._engine.inputs import read_labels
 from fastens._engine.machine import every_row
 from fastens._engine.online import OnlineClassifier, Rows
+from fastens.online._metrics import OF_ONE_CLASS, OF_PROBABILITIES, Metrics, check_metrics
+from fastens.online._probabilities import (
+    HardVotesWarning,
+    by_sorted_class,
+    settle_lone_class,
+    votes_hard,
+)
 from fastens.online._scoring import Scores
 from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.online.stream import LEARN, PREDICT, Script
@@ -25,6 +34,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _ROWS_AT_A_TIME = 1 << 15
+_CELLS_AT_A_TIME = 1 << 20  # rows times classes, where each pair takes memory
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,18 @@ class PrequentialResult:
         For each window: ``row``, the number of rows so far; its ``accuracy``, and the
         ``prequential_accuracy`` up to there; the means of the hard vote's ``margin`` and
         ``abs_margin``; the members' ``disagreement`` and ``double_fault``; the mean
-        ``n_members``; and ``holdout_accuracy`` at its end, if there is a hold-out set.
+        ``n_members``; ``holdout_accuracy`` at its end, if there is a hold-out set; and each of
+        the `metrics`.
+    majority_accuracy : float
+        The share of the most common class: the accuracy of always predicting it.
+    n_unpredicted : int
+        The number of rows that got no prediction, because the model knew no label yet.
+    scores : dict
+        Each of the `metrics`, over all the rows that got a prediction.
+    pos_label : label or None
+        The class that ROC AUC, F1, precision and recall are for; None if they are averages.
+    probabilities : ndarray or None
+        If kept, each row's probability of each of ``model.classes_``; NaN with no prediction.
     """
 
     n_samples: int
@@ -62,12 +83,18 @@ class PrequentialResult:
     drifts: NDArray[np.int64] = field(repr=False)
     predictions: np.ma.MaskedArray[Any, Any] | None = field(repr=False)
     curve: DataFrame = field(repr=False)
+    majority_accuracy: float = math.nan
+    n_unpredicted: int = 0
+    scores: dict[str, float] = field(default_factory=dict)
+    pos_label: Any = field(default=None, repr=False)
+    probabilities: Floats | None = field(default=None, repr=False)
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw accuracy, margin and diversity along the stream, with the drifts."""
+    def plot(self, ax: Axes | None = None, *, columns: str | Sequence[str] | None = None) -> Axes:
+        """Draw accuracy, margin and diversity along the stream, or other `columns` of the curve."""
         from fastens import plots
 
-        return plots.stream(self.curve, self.drifts, ax)
+        majority = self.majority_accuracy if columns is None else math.nan
+        return plots.stream(self.curve, self.drifts, ax, columns=columns, majority=majority)
 
 
 def prequential(
@@ -80,6 +107,9 @@ def prequential(
     holdout: tuple[ArrayLike, ArrayLike] | None = None,
     keep_predictions: bool = True,
     sample_weight: ArrayLike | None = None,
+    metrics: str | Iterable[str] | None = None,
+    pos_label: Any = None,
+    keep_probabilities: bool = False,
 ) -> PrequentialResult:
     """Predict each row of a stream, and then learn it. The model is trained in place.
 
@@ -105,6 +135,16 @@ def prequential(
     sample_weight : array-like of shape (n_samples,), optional
         How many rows each one counts as, both in learning and in every score. A row of weight 0 is
         predicted, and otherwise leaves no trace.
+    metrics : str or sequence of str, optional
+        Any of "log_loss", "brier", "roc_auc", "f1", "precision", "recall" and "balanced_accuracy",
+        for the result's `scores` and `curve`. They are scikit-learn's, on the rows that got a
+        prediction, but ROC AUC is taken from a fine histogram. A class that the model has not
+        learned has probability 0, for which a row's log-loss is 36.04.
+    pos_label : label, optional
+        The class that ROC AUC, F1, precision and recall are for. By default it is the later of two
+        classes in sorted order; of more, each is taken against the rest, and they are averaged.
+    keep_probabilities : bool
+        Keep every row's probabilities, which takes 8 bytes for each row and class.
 
     Returns
     -------
@@ -116,21 +156,54 @@ def prequential(
     >>> run = prequential(GaussianNB(), [[0], [9], [1], [8]], ["a", "b", "a", "b"])
     >>> run.predictions.tolist(), run.accuracy
     ([None, 'a', 'a', 'b'], 0.5)
+    >>> prequential(GaussianNB(), [[0], [9], [1], [8]], [0, 1, 0, 1], metrics="recall").scores
+    {'recall': 0.5}
     """
     refuse_class("model", model)
     if not isinstance(model, OnlineClassifier):
         raise TypeError(f"model must be one of fastens's online models, got {model!r}")
     window, delay = check_int("window", window, 1), check_int("delay", delay, 0)
-    run = _Run(model, window, delay, holdout, check_bool("keep_predictions", keep_predictions))
+    keep = check_bool("keep_predictions", keep_predictions)
+    keep_probabilities = check_bool("keep_probabilities", keep_probabilities)
+    names = check_metrics(metrics)
+    _check_pos_label(pos_label, names)
+    judge = Metrics(names, window, pos_label) if names else None
+    run = _Run(model, window, delay, holdout, judge, keep, keep_probabilities)
+    if "log_loss" in names and votes_hard(model):
+        warnings.warn(
+            "this model's probabilities are shares of a hard vote, often exactly 0 or 1, so its "
+            'log_loss means little: give the ensemble voting="soft", or use OnlineStacking',
+            HardVotesWarning,
+            stacklevel=2,
+        )
     try:
         for chunk in _chunks(X, y, sample_weight):
             with model._learning(*chunk, settle=False) as rows:
                 run.read_holdout()  # a bad one is refused before anything is learned
-                for start, stop in split(len(rows.y), _ROWS_AT_A_TIME):
+                if y is not None and (cause := _lacks(model, pos_label)):
+                    raise ValueError(cause)
+                for start, stop in split(len(rows.y), run.rows_at_a_time()):
                     run.feed(rows.take(slice(start, stop)))
-        return run.finish()
+        result = run.finish()
+        if cause := _lacks(model, pos_label):  # of chunks this is known only now: spare the run
+            warnings.warn(f"{cause}, so its scores are NaN", stacklevel=2)
+        return result
     finally:
         model._settle()
+
+
+def _check_pos_label(pos_label: Any, metrics: Sequence[str]) -> None:
+    if pos_label is not None and not OF_ONE_CLASS.intersection(metrics):
+        raise ValueError("a positive class needs one of the metrics roc_auc, f1, precision, recall")
+    if not isinstance(pos_label, Hashable):
+        raise TypeError(f"pos_label must be one label, got {pos_label!r}")
+
+
+def _lacks(model: Any, pos_label: Any) -> str | None:
+    """Say so if the positive class is none that the model has read, or was told of."""
+    if pos_label is None or pos_label in (labels := {*model._book, *model._declared}):
+        return None
+    return f"the positive class {pos_label!r} is not among the labels {show_labels(labels)}"
 
 
 def _chunks(X: Any, y: Any, sample_weight: Any) -> Iterator[tuple[Any, ...]]:
@@ -151,16 +224,35 @@ def _chunks(X: Any, y: Any, sample_weight: Any) -> Iterator[tuple[Any, ...]]:
 class _Run:
     """Turns rows into scripts, and the scripts' reports into scores."""
 
-    def __init__(self, model: Any, window: int, delay: int, holdout: Any, keep: bool) -> None:
+    def __init__(
+        self,
+        model: Any,
+        window: int,
+        delay: int,
+        holdout: Any,
+        metrics: Metrics | None,
+        keep_predictions: bool,
+        keep_probabilities: bool,
+    ) -> None:
         self.model, self.window, self.delay, self.holdout = model, window, delay, holdout
         if holdout is not None and not (isinstance(holdout, tuple | list) and len(holdout) == 2):
             raise TypeError("holdout must be a pair (X, y)")
         self.known: tuple[Schema, int] | None = None  # when the hold-out set was last coded
         self.scores, self.holdout_accuracy = Scores(window, delay), list[float]()
         self.waiting: Rows | None = None
-        self.predictions: list[Codes] | None = [] if keep else None
+        self.metrics, self.keep_predictions = metrics, keep_predictions
+        self.predictions: list[Codes] = []
+        self.probabilities: list[Floats] | None = [] if keep_probabilities else None
+        self.needs_probabilities = keep_probabilities or bool(
+            metrics and OF_PROBABILITIES.intersection(metrics.names)
+        )
         self.drifts: list[Floats] = []
         self.start = model._machine.time if hasattr(model, "_machine") else 0
+
+    def rows_at_a_time(self) -> int:
+        if self.metrics is None and self.probabilities is None:
+            return _ROWS_AT_A_TIME
+        return min(_ROWS_AT_A_TIME, _CELLS_AT_A_TIME // max(len(self.model._book), 1))
 
     def feed(self, rows: Rows) -> None:
         """Test and train on some rows, pausing for the hold-out set at the end of each window."""
@@ -175,11 +267,20 @@ class _Run:
 
     def _play(self, rows: Rows) -> None:
         script, tests = self._script(rows)
-        outputs = self.model._play(script, margins=True)
+        n_seen, book = self.model._machine.n_seen, self.model._book
+        outputs = self.model._play(script, margins=True, probabilities=self.needs_probabilities)
         predictions = outputs.predictions[tests]
         self.scores.add(rows.y, rows.weights, predictions, outputs.margins[:, tests])
         self.drifts.append(outputs.alarms[:, 1])
-        if self.predictions is not None:
+        probabilities = np.zeros((0, 0))
+        if self.needs_probabilities:
+            settle_lone_class(outputs.probabilities, script, n_seen)
+            probabilities = np.ascontiguousarray(outputs.probabilities[tests, : max(len(book), 1)])
+        if self.metrics is not None:
+            self.metrics.add(rows.y, rows.weights, predictions, probabilities, book)
+        if self.probabilities is not None:
+            self.probabilities.append(probabilities)
+        if self.keep_predictions or self.probabilities is not None:
             self.predictions.append(predictions)
 
     def _script(self, rows: Rows) -> tuple[Script, Any]:
@@ -219,7 +320,16 @@ class _Run:
         totals, curve, predictions = self.scores.totals(), self.scores.curve(), None
         if self.holdout is not None:
             curve["holdout_accuracy"] = self.holdout_accuracy
-        if self.predictions is not None:
+        if self.metrics is not None:
+            book = self.model._book
+            classes = Codebook("y", dict.fromkeys([*book, *self.model._declared])).sorted()
+            totals["scores"], columns = self.metrics.finish(book, classes)
+            totals["pos_label"] = self.metrics.positive(classes)
+            curve = curve.assign(**columns)
+        if self.probabilities is not None:
+            codes = np.concatenate(self.predictions)
+            totals["probabilities"] = by_sorted_class(self.probabilities, codes, self.model)
+        if self.keep_predictions:
             codes = np.concatenate(self.predictions)
             labels = class_array(list(self.model._book)).take(codes)
             predictions = np.ma.array(labels, mask=codes < 0)

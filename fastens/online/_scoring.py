@@ -18,7 +18,7 @@ class Scores:
     """The weight of right predictions, by window and by class, and that of the no-change rule."""
 
     def __init__(self, window: int, delay: int) -> None:
-        self.n_rows = 0
+        self.n_rows = self._n_unpredicted = 0
         self._window, self._lag = window, delay + 1
         self._windows = np.zeros((0, len(COLUMNS)))
         self._classes = np.zeros((0, 2))  # how often each was true, and predicted
@@ -43,6 +43,7 @@ class Scores:
             self._classes,
         )
         self.n_rows += len(y)
+        self._n_unpredicted += int(np.count_nonzero(predictions < 0))
         self._add_no_change(y, weights)
 
     def _add_no_change(self, y: Codes, weights: Floats) -> None:
@@ -77,6 +78,8 @@ class Scores:
             "kappa": _gain(accuracy, chance),
             "no_change_accuracy": no_change,
             "kappa_temporal": _gain(accuracy, no_change),
+            "majority_accuracy": float(self._classes[:, 0].max() / weight),
+            "n_unpredicted": self._n_unpredicted,
         }
 
     def curve(self) -> DataFrame:

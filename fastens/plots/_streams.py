@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,10 +24,26 @@ _LABELS = {
     "margin": "Mean margin",
     "disagreement": "Disagreement",
 }
+_METRICS = {
+    "log_loss": "Log-loss",
+    "brier": "Brier score",
+    "roc_auc": "ROC AUC",
+    "f1": "F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "balanced_accuracy": "Balanced accuracy",
+}
 
 
 @in_any_script
-def stream(curve: DataFrame, drifts: ArrayLike = (), ax: Axes | None = None) -> Axes:
+def stream(
+    curve: DataFrame,
+    drifts: ArrayLike = (),
+    ax: Axes | None = None,
+    *,
+    columns: str | Sequence[str] | None = None,
+    majority: float = math.nan,
+) -> Axes:
     """Plot one model's accuracy, margin and diversity along a stream.
 
     Parameters
@@ -38,18 +55,25 @@ def stream(curve: DataFrame, drifts: ArrayLike = (), ax: Axes | None = None) -> 
         The rows at which a drift was detected. Each gets a tick along the top.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default on a new figure.
+    columns : str or sequence of str, optional
+        The columns to draw instead of those, such as metrics.
+    majority : float, optional
+        The accuracy of always predicting the most common class, to draw as a level line.
 
     Returns
     -------
     matplotlib.axes.Axes
     """
-    _require(curve, ["row", "accuracy"])
+    columns = [columns] if isinstance(columns, str) else columns
+    _require(curve, ["row", *(["accuracy"] if columns is None else columns)])
 
     ax = prepare(ax)
     lines: list[Artist] = []
-    for i, (column, label) in enumerate(_LABELS.items()):
+    for i, column in enumerate(_LABELS if columns is None else columns):
         if column in curve and curve[column].notna().any():
-            lines += ax.plot(curve["row"], curve[column], label=label, **line(i, len(curve)))
+            style = line(i, len(curve))
+            lines += ax.plot(curve["row"], curve[column], label=_label(column), **style)
+    lines += _majority_line(ax, majority)
     if np.size(drifts):
         lines.append(_ticks(ax, drifts, 0, "0.3"))
     legend(ax, lines, [str(artist.get_label()) for artist in lines], below=True)
@@ -64,6 +88,7 @@ def stream_comparison(
     ax: Axes | None = None,
     *,
     column: str = "prequential_accuracy",
+    majority: float = math.nan,
 ) -> Axes:
     """Compare several models along one stream.
 
@@ -77,6 +102,8 @@ def stream_comparison(
         Where to draw; by default on a new figure.
     column : str
         The column of the curves to draw.
+    majority : float, optional
+        The accuracy of always predicting the most common class, to draw as a level line.
 
     Returns
     -------
@@ -96,9 +123,20 @@ def stream_comparison(
         if drifts and np.size(drifts.get(name, ())):
             _ticks(ax, drifts[name], level, style["color"])
             level += 1
-    legend(ax, lines, list(curves), below=True)
-    ax.set(xlabel="Row", ylabel=_LABELS.get(column, literal(column)))
+    baseline = _majority_line(ax, majority)
+    legend(ax, lines + baseline, [*curves, *(str(b.get_label()) for b in baseline)], below=True)
+    ax.set(xlabel="Row", ylabel=literal(_label(column)))
     return ax
+
+
+def _label(column: str) -> str:
+    return (_LABELS | _METRICS).get(column, column)
+
+
+def _majority_line(ax: Axes, accuracy: float) -> list[Artist]:
+    if math.isnan(accuracy):
+        return []
+    return [ax.axhline(accuracy, color="0.4", linewidth=1, linestyle=":", label="Majority class")]
 
 
 def _ticks(ax: Axes, rows: ArrayLike, level: int, color: str) -> Artist:
