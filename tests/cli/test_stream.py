@@ -8,6 +8,7 @@ from fastens.learners import MLP, LinearSVM
 from fastens.studies._models import DETECTORS, LEARNERS, MODELS
 
 SCORES = ["accuracy", "kappa", "kappa_temporal", "no_change_accuracy"]
+SCORES += ["majority_accuracy", "n_unpredicted"]
 
 
 def test_one_model_gives_the_scores_of_prequential(cli):
