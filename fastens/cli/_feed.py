@@ -8,9 +8,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fastens._core.progress import ProgressBar
 from fastens._core.schema import Schema
-from fastens._core.wording import shown
+from fastens._core.wording import listed, shown
 from fastens.cli._columns import Columns
 from fastens.cli._info import describe
 from fastens.cli._output import note
@@ -41,6 +43,7 @@ class Feed:
         head = list(islice(self.chunks, 2))
         self.n_first_rows = sum(len(y) for _, y in head)
         self._label_kind = head[0][1].dtype.kind
+        self._all_labels = head[0][1] if len(head) == 1 else None  # unknown yet of a long file
         self._first_pass: Iterator[Chunk] | None = chain(head, self.chunks)
         if columns is not None:
             columns.check(schema, self.chunks, *head[0])
@@ -77,6 +80,13 @@ class Feed:
 
     def label(self, option: str, text: str) -> Any:
         """Return a label that was typed after an option, in the type of the data's labels."""
+        label = self._typed(option, text)
+        if self._all_labels is not None and label not in self._all_labels:
+            labels = listed(np.unique(self._all_labels).tolist())
+            raise ValueError(f"{option} is {shown(text)}, but the labels are {labels}")
+        return label
+
+    def _typed(self, option: str, text: str) -> Any:
         if self._label_kind in "UO":
             return text
         with suppress(KeyError, ValueError):

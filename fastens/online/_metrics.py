@@ -156,4 +156,5 @@ def _in_order(values: Floats, axis: int = 1) -> Floats:
     """Sum from first to last. NumPy's own order depends on the length, and so on the chunks."""
     if not values.shape[axis]:
         return np.zeros(len(values))
-    return values.cumsum(axis).take(-1, axis)
+    total: Floats = values.cumsum(axis).take(-1, axis)
+    return total

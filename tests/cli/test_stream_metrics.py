@@ -100,6 +100,7 @@ def test_voting_is_saved_with_the_model(cli, rare, tmp_path):
         ("--voting sof", "did you mean 'soft'"),
         ("--positive 1", "needs one of the metrics"),
         ("--metrics f1 --positive yes", "the labels are numbers"),
+        ("--metrics f1 --positive 5", "--positive is '5', but the labels are '"),
     ],
 )
 def test_bad_options_take_one_line(cli, options, cause):
