@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from fastens._core.checks import check_bool
 from fastens._core.schema import Schema
 from fastens._engine.base import BatchLearner
 from fastens._engine.inputs import read_labels
@@ -16,7 +17,16 @@ from fastens._engine.machine import Machine
 from fastens._engine.members import Members
 from fastens._engine.online import OnlineClassifier
 from fastens._engine.streamed import StreamedMembers
-from fastens_kernels.online.stream import STANDARDIZED
+from fastens_kernels.online.stream import RANKED, RAW, STANDARDIZED
+
+
+def check_scaling(standardize: Any) -> int:
+    """Return the scaling that a learner's `standardize` asks for."""
+    if isinstance(standardize, str):
+        if standardize != "ranks":
+            raise TypeError(f"standardize must be True or False, or 'ranks', got {standardize!r}")
+        return RANKED
+    return STANDARDIZED if check_bool("standardize", standardize) else RAW
 
 
 class IncrementalLearner(OnlineClassifier, BatchLearner):
@@ -32,7 +42,7 @@ class IncrementalLearner(OnlineClassifier, BatchLearner):
         return 0
 
     def _new_members(self) -> Members:
-        return StreamedMembers(clone(self), self._n_epochs(), self._scaling() == STANDARDIZED)
+        return StreamedMembers(clone(self), self._n_epochs(), self._scaling())
 
     def _adopt(self, member: Members, classes: NDArray[Any], schema: Schema) -> None:
         assert isinstance(member, StreamedMembers)
@@ -40,6 +50,12 @@ class IncrementalLearner(OnlineClassifier, BatchLearner):
         arrays, seen = state.arrays, state.arrays.pop("features")
         if "hidden_weights" in arrays:  # random weights on features outside a member's subspace
             arrays["hidden_weights"] *= seen[:, :, None]
+        if "gains" in arrays:  # and distances along them
+            arrays["gains"][~seen] = -1
+        if member.scaler.ranks.sizes.size:
+            arrays["stream.ranked"], arrays["stream.n_ranked"] = (
+                a[None, None] for a in member.scaler.ranks
+            )
         arrays["stream.moments"] = member.scaler.moments[None, None]
         arrays["stream.frequencies"] = member.scaler.frequencies[None, None]
         arrays["stream.n_seen"] = np.array([[len(classes)]])

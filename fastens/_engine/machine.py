@@ -50,7 +50,7 @@ class Machine:
         self.blueprint = blueprint
         self.drifts = np.zeros((0, 3)) if drifts is None else drifts  # row, width, severity
         self.lock = threading.RLock()
-        self._compiled: Any = None
+        self._play = entry_point(play)
         capacities, arrays = state or ({}, {})
         self._build(schema, capacities, lambda layout: layout.restore(arrays))
         # A flag is not state, so whether the model was full is found from the arrays themselves.
@@ -58,7 +58,7 @@ class Machine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self.lock:
-            return Machine, (self.blueprint, self.schema, self.snapshot(), self.drifts)
+            return type(self), (self.blueprint, self.schema, self.snapshot(), self.drifts)
 
     def snapshot(self) -> State:
         """Return a copy of all that the model has learned."""
@@ -77,7 +77,7 @@ class Machine:
             schema=schema,
             layout=layout,
             bank=bank,
-            stream=_with_levels(stream, schema) if layout.n_levels else stream,
+            stream=with_levels(stream, schema) if layout.n_levels else stream,
             n_voters=self.blueprint._n_voters(layout),
             _steps={},
         )
@@ -92,10 +92,15 @@ class Machine:
         """The number of rows that the model has learned."""
         return int(self.stream.clock["time"][0])
 
+    @property
+    def max_classes(self) -> int:
+        """The most classes that earlier labels have indicators for, or 0 for no limit."""
+        return int(self.stream.lag_width)
+
     def make_room(self, schema: Schema, n_classes: int) -> None:
         """Go over to a schema that extends the present one, and to this many classes."""
         old = self.layout
-        if 0 < (limit := self.stream.lag_width) < n_classes:
+        if 0 < (limit := self.max_classes) < n_classes:
             raise ValueError(f"y has {n_classes:,} classes, but max_classes is {limit:,}")
         fits = n_classes <= old.n_classes and schema.n_columns == self.schema.n_columns
         if not fits or _n_levels(self.blueprint, schema) > old.n_levels:
@@ -131,17 +136,20 @@ class Machine:
             script.y[0], script.weights[0] = label, weight
         if probabilities:
             outputs.probabilities.fill(0.0)
-        arguments = (self.bank, self.stream, script, outputs, 0, 1)
-        if self._compiled is None:  # finding the code by the arguments' types costs more than it
-            self._compiled = _entry_point(arguments)
-        if self._compiled(arguments)[1]:
+        if self._play_events(script, outputs, 0, 1)[1]:
             self._keep(outputs.alarms)
         return outputs
+
+    def _play_events(
+        self, script: Script, outputs: Outputs, first: int, last: int
+    ) -> tuple[int, int]:
+        """Do as the kernel `play` does."""
+        return self._play((self.bank, self.stream, script, outputs, first, last))
 
     def _new_step(self, action: int, probabilities: bool) -> _Step:
         width = self.schema.n_columns
         script = every_row(np.zeros((1, width)), None, action, np.ones(1))
-        outputs = _outputs(self.layout, self.n_voters, 1, probabilities, False, False)
+        outputs = make_outputs(self.layout, self.n_voters, 1, probabilities, False, False)
         write = functools.partial(struct.pack_into, f"{width}d")  # faster than NumPy on a list
         return self._steps.setdefault((action, probabilities), (script, outputs, write))
 
@@ -162,7 +170,9 @@ class Machine:
         """
         self.grow_if_full()
         n_events, alarms = len(script.rows), [np.zeros((0, 4))]
-        outputs = _outputs(self.layout, self.n_voters, n_events, probabilities, members, margins)
+        outputs = make_outputs(
+            self.layout, self.n_voters, n_events, probabilities, members, margins
+        )
         done, step = 0, 256
         if n_threads > 1 and n_events >= _FEWEST_FOR_THREADS:
             play_by_member(self, script, outputs, n_threads)
@@ -170,10 +180,10 @@ class Machine:
         while done < n_events:
             self.grow_if_full()
             if outputs.votes.shape[1] != self.n_voters:
-                wider = _outputs(self.layout, self.n_voters, 0, False, False, margins)
+                wider = make_outputs(self.layout, self.n_voters, 0, False, False, margins)
                 outputs = outputs._replace(votes=wider.votes, weights=wider.weights)
             last, start = min(done + step, n_events), time.perf_counter()
-            done, n_alarms = play(self.bank, self.stream, script, outputs, done, last)
+            done, n_alarms = self._play_events(script, outputs, done, last)
             alarms.append(outputs.alarms[:n_alarms].copy())
             self._keep(alarms[-1])
             slow = time.perf_counter() - start > _SECONDS_A_CALL
@@ -199,7 +209,7 @@ def _n_levels(blueprint: Any, schema: Schema) -> int:
     return int(schema.n_levels + 2 * n_lags * lag_width * schema.categorical)
 
 
-def _with_levels(stream: Any, schema: Schema) -> Any:
+def with_levels(stream: Any, schema: Schema) -> Any:
     """Tell a stream which features are categories. To `CategoricalNB`, earlier labels are too."""
     lagged = stream.lags_at + np.arange(stream.recent.size * stream.lag_width)
     owners = schema.owners + len(lagged) * (schema.owners >= stream.lags_at)
@@ -210,7 +220,7 @@ def _with_levels(stream: Any, schema: Schema) -> Any:
     return stream._replace(levels=make_levels(owners), shifts=shifts)
 
 
-def _outputs(
+def make_outputs(
     layout: Layout, n_voters: int, n_events: int, probabilities: bool, members: bool, margins: bool
 ) -> Outputs:
     n_lines = n_events if members else int(margins)
@@ -225,11 +235,19 @@ def _outputs(
     )
 
 
-def _entry_point(arguments: tuple[Any, ...]) -> Any:
-    """Return the compiled `play` in a closure, where river's count of memory will not follow."""
-    dispatcher: Any = play
-    compiled = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
-    return lambda arguments: compiled(*arguments)
+def entry_point(kernel: Any) -> Callable[[tuple[Any, ...]], tuple[int, int]]:
+    """Return a kernel for arguments whose types never change, as finding those costs more than it.
+
+    It is a closure, where river's count of memory will not follow.
+    """
+    compiled = None
+
+    def call(arguments: tuple[Any, ...]) -> Any:
+        nonlocal compiled
+        compiled = compiled or kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
+        return compiled(*arguments)
+
+    return call
 
 
 def every_row(X: Floats, y: Codes | None, action: int, weights: Array = UNWEIGHTED) -> Script:

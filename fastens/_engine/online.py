@@ -51,6 +51,7 @@ class OnlineClassifier(Classifier):
     """
 
     _name: ClassVar[str]  # on the command line: see `catalog`
+    _machine_type: ClassVar[type[Machine]] = Machine
     _machine: Machine
     _book: Codebook  # the labels, in the order in which the model met them
     _declared: list[Any]  # labels announced by `partial_fit(classes=...)`
@@ -174,7 +175,8 @@ class OnlineClassifier(Classifier):
             if classes is not None:
                 declared = _declare(classes, book, declared)
             if new:
-                seed, machine = resolve_seed(self._seed_source()), Machine(clone(self), schema)
+                seed = resolve_seed(self._seed_source())
+                machine = self._machine_type(clone(self), schema)
                 stack.enter_context(machine.lock)
                 machine.make_room(schema, len(book))
                 machine.restart(seed)

@@ -16,7 +16,9 @@ from fastens_kernels.batch.protocol import TrainingSet
 from fastens_kernels.batch.streamed import make_streamed
 from fastens_kernels.levels import make_levels
 from fastens_kernels.online.layout import Layout, State, joined
+from fastens_kernels.online.ranks import N_RANKED, NO_RANKS, Ranks, blend_rows
 from fastens_kernels.online.scaler import FENCE, SPREAD, indicator_heights, standardize
+from fastens_kernels.online.stream import RANKED, STANDARDIZED
 
 _QUANTILE_ROWS = 1024
 
@@ -27,8 +29,10 @@ class BatchScaler:
     moments: Floats
     frequencies: Floats  # of each level, in rows of the mean weight; none if not `active`
 
-    def __init__(self, active: bool) -> None:
-        self.active = active
+    ranks = NO_RANKS
+
+    def __init__(self, scaling: int) -> None:
+        self.active, self.is_ranked = scaling >= STANDARDIZED, scaling == RANKED
 
     def fit(self, data: Training) -> None:
         """Take the statistics of a sample, less the wild values that its quantiles show."""
@@ -50,6 +54,13 @@ class BatchScaler:
         weights = np.repeat(data.weights / data.weights.mean(), len(columns))
         counts = np.bincount(levels.ravel(), weights, data.schema.n_levels + 1)
         self.frequencies = counts[1:].astype(np.float64)
+        if self.is_ranked:
+            n_present = np.count_nonzero(X == X, axis=0)
+            sizes = np.minimum(n_present, N_RANKED)
+            places = (2 * np.arange(N_RANKED)[:, None] + 1) * n_present // np.maximum(2 * sizes, 1)
+            values = np.take_along_axis(np.sort(X, axis=0), np.minimum(places, len(X) - 1), axis=0)
+            values[:, columns] = 0  # as a stream's categories are
+            self.ranks = Ranks(np.nan_to_num(values.T).copy(), sizes.astype(np.int64))
 
     def heights(self, n_rows: int) -> Floats | float:
         """Return the value of each level's indicator."""
@@ -65,6 +76,8 @@ class BatchScaler:
             return X
         Z, moments = np.empty_like(X), np.array(self.moments)
         standardize(moments, X, np.zeros(0), np.zeros(moments.shape[1]), Z)
+        if self.is_ranked:
+            blend_rows(Ranks._make(map(np.array, self.ranks)), X, Z)
         Z[:, columns] = X[:, columns]
         return Z
 
@@ -74,8 +87,8 @@ class StreamedMembers(Members):
 
     layout: Layout
 
-    def __init__(self, learner: Any, n_epochs: int, standardize: bool) -> None:
-        self.learner, self.n_epochs, self.scaler = learner, n_epochs, BatchScaler(standardize)
+    def __init__(self, learner: Any, n_epochs: int, scaling: int) -> None:
+        self.learner, self.n_epochs, self.scaler = learner, n_epochs, BatchScaler(scaling)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {

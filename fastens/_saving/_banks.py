@@ -18,6 +18,7 @@ from fastens._saving import _batch
 from fastens._saving._archive import DamageError, Reader, Writer, require
 from fastens_kernels.arrays import Array, padded
 from fastens_kernels.online.layout import Layout, State
+from fastens_kernels.online.ranks import N_RANKED, Ranks
 
 _MOST_PADDING = 512  # No array, with its lanes and its room to grow, is this many times its file.
 
@@ -60,7 +61,10 @@ def read_state(layout: Layout, reader: Reader) -> State:
 def read_capacities(stored: Mapping[str, Any]) -> dict[str, int]:
     """Return the sizes that a layout has grown to."""
     least = {"classes": 2, "experts": 1, "leaves": 1}
-    return {name: check_int(name, size, least.get(name, 0), 2**30) for name, size in stored.items()}
+    return {
+        name: check_int(name, size, least.get(name.split(".")[-1], 0), 2**30)
+        for name, size in stored.items()
+    }
 
 
 def write_members(members: Any, writer: Writer) -> dict[str, Any]:
@@ -71,6 +75,9 @@ def write_members(members: Any, writer: Writer) -> dict[str, Any]:
     description |= write_state(members.layout.snapshot(), writer)
     writer.array("state/scaler", members.scaler.moments[:, : members.n_features])
     writer.array("state/frequencies", members.scaler.frequencies)
+    if members.scaler.is_ranked:
+        writer.array("state/ranked", members.scaler.ranks.values)
+        writer.array("state/n_ranked", members.scaler.ranks.sizes)
     return description | {"n_rows": members.n_rows, "seed": members.seed}
 
 
@@ -98,5 +105,9 @@ def _read_streamed(
     members.scaler.moments = np.pad(moments, [(0, 0), (0, padded(d, 4) - d)])
     n_scaled = schema.n_levels * members.scaler.active
     members.scaler.frequencies = reader.array("state/frequencies", np.float64, (n_scaled,))
+    if members.scaler.is_ranked:
+        sizes = reader.array("state/n_ranked", np.int64, (d,))
+        require(((sizes >= 0) & (sizes <= N_RANKED)).all(), "the array n_ranked")
+        members.scaler.ranks = Ranks(reader.array("state/ranked", np.float64, (d, N_RANKED)), sizes)
     members.build(State(capacities, {}), bounded_by(reader))
     members.build(read_state(members.layout, reader))

@@ -12,7 +12,7 @@ from fastens._core.checks import check_int
 from fastens._core.labels import Codebook, class_array
 from fastens._core.schema import Schema
 from fastens._engine.base import Classifier
-from fastens._engine.machine import Machine, allocate
+from fastens._engine.machine import allocate
 from fastens._engine.online import OnlineClassifier
 from fastens._saving import _banks
 from fastens._saving._archive import Reader, Writer, require
@@ -108,10 +108,10 @@ def _read_online(model: OnlineClassifier, fitted: dict[str, Any], reader: Reader
     capacities = _banks.read_capacities(fitted["capacities"])
     layout = allocate(blueprint, schema, capacities, _banks.bounded_by(reader))[0]
     drifts = reader.array("drifts", np.float64, (None, 3))
-    machine = Machine(blueprint, schema, _banks.read_state(layout, reader), drifts)
+    machine = blueprint._machine_type(blueprint, schema, _banks.read_state(layout, reader), drifts)
     model._book = _read_labels(fitted["labels"])
     require(len(model._book) == machine.n_seen, "the list of labels")
-    require(len(model._book) <= (machine.stream.lag_width or machine.n_seen), "the list of labels")
+    require(len(model._book) <= (machine.max_classes or machine.n_seen), "the list of labels")
     model._machine, model.seed_ = machine, check_int("seed", fitted["seed"], 0)
     model._declared = list(decode(fitted["declared_labels"]))
 

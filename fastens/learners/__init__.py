@@ -1,8 +1,9 @@
 """Single classifiers: the members of fastens's ensembles, and estimators in their own right."""
 
 from fastens.learners._bayes import CategoricalNB, GaussianNB
-from fastens.learners._gradient import MLP, LinearSVM, Perceptron
+from fastens.learners._gradient import MLP, LinearSVM, LogisticRegression, Perceptron
 from fastens.learners._hoeffding import HoeffdingTree
+from fastens.learners._neighbors import KNeighbors
 from fastens.learners._random import RandomLinear
 from fastens.learners._trees import DecisionStump, DecisionTree
 
@@ -13,7 +14,9 @@ __all__ = [
     "DecisionTree",
     "GaussianNB",
     "HoeffdingTree",
+    "KNeighbors",
     "LinearSVM",
+    "LogisticRegression",
     "Perceptron",
     "RandomLinear",
 ]

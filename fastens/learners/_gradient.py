@@ -1,24 +1,25 @@
-"""Learners that take gradient steps. They work in float32."""
+"""Learners that take gradient steps."""
 
 from typing import Any
 
-from fastens._core.checks import check_bool, check_float, check_int
-from fastens._engine.incremental import IncrementalLearner
+from fastens._core.checks import check_choice, check_float, check_int
+from fastens._engine.incremental import IncrementalLearner, check_scaling
 from fastens_kernels.learners.linear import make_linears
+from fastens_kernels.learners.logistic import make_logistics
 from fastens_kernels.learners.mlp import make_networks
+from fastens_kernels.learners.replay import make_replays
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.stream import RAW, STANDARDIZED
 
 
 class _GradientLearner(IncrementalLearner):
     n_epochs: int
-    standardize: bool
+    standardize: bool | str
 
     def _n_epochs(self) -> int:
         return check_int("n_epochs", self.n_epochs, 1)
 
     def _scaling(self) -> int:
-        return STANDARDIZED if check_bool("standardize", self.standardize) else RAW
+        return check_scaling(self.standardize)
 
 
 def _check_rate(name: str, value: Any) -> float:
@@ -37,8 +38,9 @@ class Perceptron(_GradientLearner):
         The size of a step. Weights start at zero, so it scales the scores and no more.
     n_epochs : int
         The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
-    standardize : bool
+    standardize : bool or "ranks"
         Scale the features by their running means and variances. A missing value becomes 0.
+        "ranks" averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
 
@@ -61,7 +63,7 @@ class Perceptron(_GradientLearner):
         *,
         learning_rate: float = 0.01,
         n_epochs: int = 10,
-        standardize: bool = True,
+        standardize: bool | str = True,
         random_state: Any = None,
     ) -> None:
         self.learning_rate = learning_rate
@@ -74,7 +76,7 @@ class Perceptron(_GradientLearner):
 
 
 class MLP(_GradientLearner):
-    """Netlab's multilayer perceptron: one tanh layer, trained row by row on cross-entropy.
+    """Netlab's multilayer perceptron: one hidden layer, trained row by row on cross-entropy.
 
     Parameters
     ----------
@@ -82,10 +84,17 @@ class MLP(_GradientLearner):
         The number of hidden units. Multiples of 8 cost no more than the numbers just below them.
     learning_rate : float
         The size of a step.
+    activation : {"tanh", "relu"}
+        The hidden units. With "relu", a layer's rate is at most 1 over its input's squared length.
+    n_replays : int
+        Before each new row, learn this many again, drawn at random from the buffer.
+    buffer_size : int
+        The latest rows that are kept for that.
     n_epochs : int
         The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
-    standardize : bool
+    standardize : bool or "ranks"
         Scale the features by their running means and variances. A missing value becomes 0.
+        "ranks" averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
 
@@ -107,19 +116,31 @@ class MLP(_GradientLearner):
         n_hidden: int = 5,
         *,
         learning_rate: float = 0.1,
+        activation: str = "tanh",
+        n_replays: int = 0,
+        buffer_size: int = 5000,
         n_epochs: int = 10,
-        standardize: bool = True,
+        standardize: bool | str = True,
         random_state: Any = None,
     ) -> None:
         self.n_hidden = n_hidden
         self.learning_rate = learning_rate
+        self.activation = activation
+        self.n_replays = n_replays
+        self.buffer_size = buffer_size
         self.n_epochs = n_epochs
         self.standardize = standardize
         self.random_state = random_state
 
     def _build(self, layout: Layout) -> Any:
         n_hidden = check_int("n_hidden", self.n_hidden, 1, 100_000)
-        return make_networks(layout, n_hidden, _check_rate("learning_rate", self.learning_rate))
+        relu = check_choice("activation", self.activation, ["tanh", "relu"]) == "relu"
+        bank = make_networks(
+            layout, n_hidden, _check_rate("learning_rate", self.learning_rate), relu
+        )
+        size = check_int("buffer_size", self.buffer_size, 1, 10_000_000)
+        n_replays = check_int("n_replays", self.n_replays, 0, 1000)
+        return make_replays(layout, bank, n_replays, size) if n_replays else bank
 
 
 class LinearSVM(_GradientLearner):
@@ -134,8 +155,9 @@ class LinearSVM(_GradientLearner):
         The cap on a step. Smaller is steadier on noisy streams, and larger follows drift faster.
     n_epochs : int
         The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
-    standardize : bool
+    standardize : bool or "ranks"
         Scale the features by their running means and variances. A missing value becomes 0.
+        "ranks" averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
         The seed. In an ensemble, the ensemble's seed is used.
 
@@ -157,7 +179,7 @@ class LinearSVM(_GradientLearner):
         *,
         C: float = 0.01,
         n_epochs: int = 10,
-        standardize: bool = True,
+        standardize: bool | str = True,
         random_state: Any = None,
     ) -> None:
         self.C = C
@@ -167,3 +189,66 @@ class LinearSVM(_GradientLearner):
 
     def _build(self, layout: Layout) -> Any:
         return make_linears(layout, _check_rate("C", self.C), hinge=True)
+
+
+class LogisticRegression(_GradientLearner):
+    """Logistic regression for any number of classes, with a step size for each weight.
+
+    A weight's steps shrink as its gradients add up, so a rare category still learns fast. A row
+    costs the same however many categories its columns have.
+
+    Parameters
+    ----------
+    learning_rate : float
+        The longest step.
+    decay : float
+        What is left of a weight's past gradients after each of its steps. At 1 the steps shrink
+        for ever, as in AdaGrad; below it, the model goes on following a drift.
+    n_bins : int
+        Also give each number a weight for each of this many equal ranges of its scaled value, from
+        -4 to 4, so that its effect can bend.
+    n_epochs : int
+        The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
+    standardize : bool or "ranks"
+        Scale the features by their running means and variances. A missing value becomes 0.
+        "ranks" averages that z-score with the value's rank, which suits skewed features.
+    random_state : int, Generator or None
+        The seed. In an ensemble, the ensemble's seed is used.
+
+    References
+    ----------
+    Duchi, Hazan and Singer, "Adaptive subgradient methods for online learning and stochastic
+    optimization".
+
+    Examples
+    --------
+    >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
+    >>> LogisticRegression(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
+    'late'
+    """
+
+    _name = "logistic-regression"
+
+    def __init__(
+        self,
+        *,
+        learning_rate: float = 0.1,
+        decay: float = 0.9999,
+        n_bins: int = 0,
+        n_epochs: int = 10,
+        standardize: bool | str = "ranks",
+        random_state: Any = None,
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.decay = decay
+        self.n_bins = n_bins
+        self.n_epochs = n_epochs
+        self.standardize = standardize
+        self.random_state = random_state
+
+    def _build(self, layout: Layout) -> Any:
+        rate, decay = (
+            _check_rate("learning_rate", self.learning_rate),
+            check_float("decay", self.decay, 0, 1),
+        )
+        return make_logistics(layout, rate, decay, check_int("n_bins", self.n_bins, 0, 1000))

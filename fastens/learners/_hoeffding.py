@@ -14,6 +14,7 @@ from fastens._engine.streamed import StreamedMembers
 from fastens_kernels.arrays import Array
 from fastens_kernels.learners.hoeffding import Growth, make_hoeffding_trees
 from fastens_kernels.online.layout import Layout, State
+from fastens_kernels.online.stream import UNSCALED
 
 
 class HoeffdingTree(IncrementalLearner):
@@ -97,7 +98,7 @@ class _BatchTrees(StreamedMembers):
     """A batch fit cannot pause within a tree, so its table has room for all it could grow."""
 
     def __init__(self, learner: HoeffdingTree) -> None:
-        super().__init__(learner, n_epochs=0, standardize=False)
+        super().__init__(learner, n_epochs=0, scaling=UNSCALED)
         self.growth, self.n_draws = learner._growth(), 0
 
     def bag(

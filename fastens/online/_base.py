@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_choice, check_int, refuse_class
 from fastens._core.schema import Schema
-from fastens._engine.machine import every_row
+from fastens._engine.machine import Machine, every_row
 from fastens._engine.online import OnlineClassifier
 from fastens.drift import DDM
 from fastens.drift._base import rule_of
@@ -38,6 +38,11 @@ class Composite(OnlineClassifier):
             raise TypeError(
                 f"estimator must be one of fastens's online models, such as MLP() or GaussianNB(); "
                 f"got {inner!r} of the module {type(inner).__module__}"
+            )
+        if inner._machine_type is not Machine:
+            raise TypeError(
+                f"{type(inner).__name__} must be the outermost model: put {type(self).__name__} "
+                "among its members instead"
             )
         if inner._lags()[0]:
             raise TypeError(

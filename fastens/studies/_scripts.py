@@ -111,10 +111,8 @@ class Block:
 
     def play(self, model: Any, *, margins: bool = False) -> Outcome:
         """Run an unfitted model through every replicate."""
-        from fastens._engine.machine import Machine
-
         script, shape = self._script, self._shape
-        machine = Machine(model, self._schema)
+        machine = model._machine_type(model, self._schema)
         machine.make_room(self._schema, self._n_classes)
         report = machine.play(script, margins=margins)
 

@@ -4,6 +4,9 @@ One tanh layer feeds a softmax, and a step descends one row's cross-entropy. Wit
 first class's output stays at zero, which makes the second Netlab's logistic unit. Spare lanes have
 zero weights, so they output zero and never move.
 
+Rectified units can take tanh's place. Nothing bounds their outputs, so each layer's step is then
+capped at what would undo the whole error of a linear unit.
+
 A category is an indicator, so only its own row of weights is read or moved. Those rows start at
 zero, as do those of a key that comes late: until it is learned, it changes nothing.
 """
@@ -40,6 +43,7 @@ from fastens_kernels.vector import (
     load,
     maximum,
     minimum,
+    select,
     splat,
     store,
 )
@@ -63,9 +67,10 @@ class Networks(NamedTuple):
     n_initial: int
     n_hidden: int
     rate: float
+    relu: bool | None  # None compiles tanh units
 
 
-def make_networks(layout: Layout, n_hidden: int, rate: float) -> Networks:
+def make_networks(layout: Layout, n_hidden: int, rate: float, relu: bool = False) -> Networks:
     """Allocate a bank."""
     d, K = layout.n_features, layout.n_classes
     first = layout.scratch((padded(d, 4) + 1, n_hidden), np.float32, 8)
@@ -82,6 +87,7 @@ def make_networks(layout: Layout, n_hidden: int, rate: float) -> Networks:
         layout.n_initial,
         n_hidden,
         rate,
+        relu or None,
     )
 
 
@@ -96,6 +102,30 @@ def tanh(x: Lanes) -> Lanes:
     """Return tanh of float32 lanes to within 1e-6."""
     x = maximum(minimum(x, 8.0), -8.0)
     return x * _quartic(x * x, _ABOVE) / _quartic(x * x, _BELOW)
+
+
+@inline
+def _output(relu: bool | None, drive: Lanes) -> Lanes:
+    if relu is None:
+        return tanh(drive)
+    return maximum(drive, 0.0)
+
+
+@inline
+def _through(relu: bool | None, output: Lanes, back: Lanes, ratio: float) -> Lanes:
+    """Return the change of the units' inputs, from that of their outputs."""
+    if relu is None:
+        return back * (1 - output * output)
+    return select(output > 0, back * ratio, 0.0)
+
+
+@inline
+def _rates(relu: bool | None, bank: Networks, m: int, row: Row) -> tuple[float, float]:
+    """Return the second layer's rate, and the first one's as a multiple of it."""
+    if relu is None:
+        return bank.rate, 1.0
+    rate = min(bank.rate, 1 / (1 + dot(bank.hidden[m, OUTPUT], bank.hidden[m, OUTPUT])))
+    return rate, min(bank.rate, 1 / row.norm) / rate
 
 
 @inline
@@ -137,7 +167,7 @@ def _drive_by_categories(bank: Networks, m: int, row: Row) -> None:
 @inline
 def _activate(bank: Networks, m: int) -> None:
     for at in range(0, bank.hidden.shape[2], 8):
-        store(bank.hidden, (m, OUTPUT, at), tanh(load(bank.hidden, (m, INPUT, at))))
+        store(bank.hidden, (m, OUTPUT, at), _output(bank.relu, load(bank.hidden, (m, INPUT, at))))
 
 
 @implements(score, Networks)
@@ -189,7 +219,8 @@ def _learn(bank: Networks, m: int, row: Row, label: int, weight: float) -> int:
     chosen = vote(bank, m, row)
     lowest = int(row.n_classes == 2)
     for step in range(n_steps(weight)):
-        _errors(errors, row.n_classes, label, bank.rate * min(weight - step, 1.0))
+        rate, ratio = _rates(bank.relu, bank, own, row)
+        _errors(errors, row.n_classes, label, rate * min(weight - step, 1.0))
         for k in range(lowest, row.n_classes):
             bank.biases[own, unsigned(k)] += errors[unsigned(k)]
         for at in range(0, hidden.shape[1], 8):
@@ -200,10 +231,10 @@ def _learn(bank: Networks, m: int, row: Row, label: int, weight: float) -> int:
                 store(second, (k, at), fma(output, errors[unsigned(k)], weights))
             # A step adds change x z to a unit's weights, and so change x |z|^2 to its input. The
             # first layer is therefore neither read again nor written until the last step.
-            change = back * (1 - output * output)
+            change = _through(bank.relu, output, back, ratio)
             drive = fma(change, row.norm, load(hidden, (INPUT, at)))
             store(hidden, (INPUT, at), drive)
-            store(hidden, (OUTPUT, at), tanh(drive))
+            store(hidden, (OUTPUT, at), _output(bank.relu, drive))
             store(hidden, (CHANGE, at), change + load(hidden, (CHANGE, at)) if step else change)
         chosen = _outputs(bank, m, row.n_classes)
     bias = first.shape[0] - 1

@@ -5,9 +5,10 @@ scratch. The unpadded parts of the named ones are all that the model has learned
 again on another layout, and copying that state in, is how it grows, and how it is saved and loaded.
 """
 
+import contextlib
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -67,7 +68,7 @@ class Layout:
         self.copies = False  # the model may copy one member to another
         self._arenas: dict[str, Arena] = {}
         self._pooled: dict[str, tuple[str, Array]] = {}  # with their arena, and their free slots
-        self._prefix, self._arena = "", ""
+        self._prefix, self._arena, self._scope = "", "", ""
         self._members: tuple[int, ...] = (n_members,)
         self.n_classes = self.capacity("classes", 2)
         self.n_levels = self.capacity("levels", 0)
@@ -81,6 +82,18 @@ class Layout:
         inner.copies |= copies
         return inner
 
+    @contextlib.contextmanager
+    def apart(self, name: str, n_added: int) -> Iterator[Self]:
+        """Yield the layout of a whole model within this one, which has some more features.
+
+        What grows in it, but for classes and levels, grows apart from the like in other models.
+        """
+        inner = self.nested(name)
+        inner._scope, inner.growth = inner._prefix, {}
+        inner.n_features, inner.n_initial = self.n_features + n_added, self.n_initial + n_added
+        yield inner
+        self.growth.update({inner._scope + key: needed for key, needed in inner.growth.items()})
+
     def arena(self, name: str, sizes: Array, width: int) -> tuple[Self, Arena]:
         """Return the layout of slots that all members draw from, and their arena.
 
@@ -89,7 +102,7 @@ class Layout:
         inner = self.nested(name)
         key = inner._arena = inner._prefix + "slots"
         margin = 2 * len(sizes) if self.pauses else width  # in one row, a reset and a split
-        n_used = self.capacity(key, 0)
+        n_used = self.capacities.setdefault(key, 0)
         # Pages that are never written cost nothing, so the room to spare can be generous.
         inner._members = (2 * (n_used * (1 + self.copies) + margin + min(width, 32)),)
         slots = self.scratch((width,), np.int32)
@@ -113,7 +126,7 @@ class Layout:
 
     def capacity(self, name: str, initial: int) -> int:
         """Return the present size of something that grows."""
-        return self.capacities.setdefault(name, initial)
+        return self.capacities.setdefault(self._scope + name, initial)
 
     def scratch(self, shape: tuple[int, ...], dtype: DTypeLike, lanes: int = 1) -> Array:
         """Return an array that is not part of the state, its last axis padded to ``lanes``."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, Ints, fill, unsigned
-from fastens_kernels.jit import inline, kernel
+from fastens_kernels.jit import inline, kernel, subroutine
 from fastens_kernels.levels import NO_LEVELS, Levels
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import (
@@ -27,6 +27,7 @@ from fastens_kernels.online.protocol import (
     vote,
     with_class,
 )
+from fastens_kernels.online.ranks import NO_RANKS, Ranks, add_to_ranks, blend_with_ranks, make_ranks
 from fastens_kernels.online.scaler import (
     Scaler,
     indicator_height,
@@ -41,8 +42,8 @@ from fastens_kernels.vector import assign, clear, load, store
 PREDICT, LEARN, RESTART = 1, 2, 4
 """Actions. A restart forgets everything, and takes its event's row number as the new seed."""
 
-UNSCALED, RAW, STANDARDIZED = range(3)
-"""What gradient learners see: there are none, or the features as they are, or as z-scores."""
+UNSCALED, RAW, STANDARDIZED, RANKED = range(4)
+"""What ``Row.z`` holds: nothing, the features as they are, z-scores, or those blended with ranks."""
 
 MARGIN, DISAGREEMENT, DOUBLE_FAULT, VOTERS = range(4)
 
@@ -63,6 +64,7 @@ class Stream(NamedTuple):
     clock: Array
     full: Array  # see `Layout.full`
     scaler: Scaler
+    ranks: Ranks
     scaling: int
     recent: Codes  # the latest labels plus 1, newest first; 0 before there was one
     lag_width: int  # the indicator features for each of `recent`
@@ -101,11 +103,12 @@ def make_stream(layout: Layout, scaling: int, n_lags: int, lag_width: int) -> St
     own.require("n_seen", lambda: 0 <= clock["n_seen"][0] <= layout.n_classes)
     own.require("time", lambda: 0 <= clock["time"][0] < 2**62)
     own.require("recent", lambda: ((recent >= 0) & (recent <= lag_width)).all())
-    is_scaled = scaling == STANDARDIZED
+    is_scaled = scaling >= STANDARDIZED
     return Stream(
         clock,
         layout.full,
         make_scaler(own, d * is_scaled, layout.n_levels * is_scaled),
+        make_ranks(own) if scaling == RANKED else NO_RANKS,
         scaling,
         recent,
         lag_width,
@@ -114,6 +117,13 @@ def make_stream(layout: Layout, scaling: int, n_lags: int, lag_width: int) -> St
         np.zeros(d, np.int32),
         make_cells(d),
     )
+
+
+@subroutine
+def _rank(ranks: Ranks, x: Floats, z: Array, learning: bool, time: int) -> None:
+    blend_with_ranks(ranks, x, z)
+    if learning:
+        add_to_ranks(ranks, x, time)
 
 
 @inline
@@ -138,11 +148,13 @@ def read_row(stream: Stream, script: Script, i: int, learning: bool, cells: Cell
     if stream.scaling != UNSCALED:
         for at in range(0, x.size, 4):
             value = load(x, at)
-            if stream.scaling == STANDARDIZED:
+            if stream.scaling >= STANDARDIZED:
                 value = z_score(stream.scaler.moments, at, value, 1.0 if learning else 0.0)
             store(cells.z, at, narrow(value))
-        if learning and stream.scaling == STANDARDIZED:
+        if learning and stream.scaling >= STANDARDIZED:
             watch_scale(stream.scaler, x, clock.time)
+        if stream.scaling == RANKED:
+            _rank(stream.ranks, x, cells.z, learning, clock.time)
     weight, n_classes = weight_of(script, i), max(clock.n_seen, 2)
     return make_row(cells, stream.levels, weight, n_classes, clock.time, stream.clock)
 
@@ -173,7 +185,8 @@ def advance(stream: Stream, label: int) -> None:
 @inline
 def _describe(outputs: Outputs, event: int, n_voters: int, label: int, n_classes: int) -> None:
     """Record the hard vote's margin, and the share of pairs of voters with one or both wrong."""
-    votes, weights, tally = outputs.votes[0], outputs.weights[0], outputs.tally
+    line = unsigned(min(event, outputs.votes.shape[0] - 1))
+    votes, weights, tally = outputs.votes[line], outputs.weights[line], outputs.tally
     n_right, norm, ahead = 0, 0.0, 0.0
     for voter in range(n_voters):
         right = votes[voter] == label
@@ -224,6 +237,7 @@ def play(
         if action == RESTART:
             reset(model, 0, unsigned(i))
             reset_scaler(stream.scaler)
+            clear(stream.ranks.sizes)
             clear(stream.recent)
             clock.time = clock.n_seen = 0
             continue

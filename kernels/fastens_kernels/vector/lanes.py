@@ -84,6 +84,16 @@ def lowest_bit(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def highest_bit(typing: Any, word: Any) -> Any:
+    """Return the position of a 64-bit word's highest set bit, or -1."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sub(values[0].type(63), builder.ctlz(values[0], cgutils.false_bit))
+
+    return types.int64(word), emit
+
+
+@intrinsic
 def minimum(typing: Any, a: Any, b: Any) -> Any:
     """Return the smaller operand, and ``b`` if either is NaN."""
     return _lanewise(_smaller, a, b)
