@@ -17,9 +17,9 @@ from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import argmax
 from fastens_kernels.vector import assign, log
 
-_FLOOR = 0.02  # shared among the classes and added to each opinion, so that no expert has a veto
-_VARIANCE = 0.1  # of a weight, at the start
-_FORGETTING = 1e-5
+_FLOOR = 0.002  # shared among the classes and added to each opinion, so that no expert has a veto
+_VARIANCE = 0.05  # of a weight, at the start
+_FORGETTING = 2e-5
 
 
 class Pools(NamedTuple):
