@@ -6,7 +6,7 @@ import functools
 import struct
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,7 @@ class Machine:
     bank: Any
     stream: Any
     n_voters: int
+    member_names: Sequence[str] = ()  # if the members are few, and unlike
     _steps: dict[tuple[int, bool], _Step]  # by action, and whether probabilities are wanted
 
     def __init__(
@@ -165,8 +166,8 @@ class Machine:
         """Play a script, in calls short enough for Ctrl-C, growing the model whenever it is full.
 
         The model must have room for the script's classes. `members`, which asks for every event's
-        votes, suits only scripts that learn nothing. `n_threads` suits only a script with no
-        restart, and an ensemble whose members are independent.
+        votes, suits only scripts in which the voters stay as many. `n_threads` suits only a script
+        with no restart, and an ensemble whose members are independent.
         """
         self.grow_if_full()
         n_events, alarms = len(script.rows), [np.zeros((0, 4))]

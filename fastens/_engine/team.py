@@ -45,6 +45,7 @@ class TeamMachine(Machine):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._play = entry_point(play_stack)
+        self.member_names = list(self.blueprint._members())
         self._players = [entry_point(play) for _ in self.bank.banks]
 
     def _install(self, schema: Schema, layout: Layout, bank: Any, stream: Any) -> None:

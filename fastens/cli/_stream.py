@@ -96,7 +96,7 @@ def stream(
     from fastens.cli._checkpoint import Checkpoint, Recipe, check_destination, read_checkpoint
     from fastens.cli._feed import Feed
     from fastens.cli._stream_scores import as_json, print_scores, remarks
-    from fastens.online import WithPreviousLabel, prequential
+    from fastens.online import prequential
     from fastens.online._probabilities import HardVotesWarning
     from fastens.studies._models import check_models, learner_for
 
@@ -130,7 +130,7 @@ def stream(
             note(line)
         if counts_classes:
             size = max(2, len({c for _, y in feed.rows("classes") for c in y.tolist()}))
-            models = {name: WithPreviousLabel(m, max_classes=size) for name, m in models.items()}
+            models = {name: _with_previous_label(m, size) for name, m in models.items()}
         window = window or min(1000, math.ceil(feed.n_first_rows / 20))
         runs = {}
         for name, built in models.items():
@@ -183,6 +183,17 @@ def stream(
     if save is not None:
         learned = counted(models[recipe.model].n_samples_seen_, "row")
         say(f"The model is in {save}; it has learned {learned}")
+
+
+def _with_previous_label(model: Any, max_classes: int) -> Any:
+    from fastens.online import OnlineStacking, WithPreviousLabel
+
+    if not isinstance(model, OnlineStacking):
+        return WithPreviousLabel(model, max_classes=max_classes)
+    members = model._members().items()
+    return model.set_params(
+        estimators=[(n, _with_previous_label(m, max_classes)) for n, m in members]
+    )
 
 
 def _is_given(context: typer.Context, option: str) -> bool:

@@ -74,10 +74,25 @@ def write(
         caption = f"The {metric} of each window."
         report.figure(metric, partial(draw_metric, runs, metric), caption, (7, _METRIC_HEIGHT))
     report.table("curves", _stacked({model: run.curve for model, run in runs.items()}))
+    for model, run in runs.items():
+        if run.members:
+            _write_team(report, model, run)
     report.heading("Alarms")
     report.table("alarms", _stacked({m: pd.DataFrame({"row": r.drifts}) for m, r in runs.items()}))
     report.write(folder)
 
 
-def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=["model"]).reset_index(0)
+def _write_team(report: Report, model: str, run: PrequentialResult) -> None:
+    report.heading(f"The members of {model}")
+    for column in ("weight", "accuracy"):
+        draw_members = partial(plots.stream_comparison, run.members, None, column=column)
+        caption = f"Each member's {column} in each window."
+        report.figure(f"member_{column}", draw_members, caption, (7, _METRIC_HEIGHT + 0.5))
+    caption = "The share of pairs of members of which one is wrong (disagreement), or both are."
+    draw_diversity = partial(run.plot, columns=["disagreement", "double_fault"])
+    report.figure("diversity", draw_diversity, caption, (7, _METRIC_HEIGHT + 0.5))
+    report.table("members", _stacked(run.members, "member"))
+
+
+def _stacked(tables: dict[str, pd.DataFrame], key: str = "model") -> pd.DataFrame:
+    return pd.concat(tables, names=[key]).reset_index(0)

@@ -37,6 +37,15 @@ def print_scores(runs: Mapping[str, PrequentialResult]) -> None:
         columns[name.replace("_", " ")] = ["n/a" if math.isnan(v) else f"{v:.4f}" for v in values]
     columns["alarms"] = [f"{len(run.drifts):,}" for run in runs.values()]
     print_table(columns)
+    for name, run in runs.items():
+        if last := [curve.iloc[-1] for curve in run.members.values()]:
+            print_table(
+                {
+                    f"member of {name}": list(run.members),
+                    "accuracy": [f"{window['prequential_accuracy']:.4f}" for window in last],
+                    "latest weight": [f"{window['weight']:+.2f}" for window in last],
+                }
+            )
 
 
 def remarks(runs: Mapping[str, PrequentialResult], classes: Mapping[Any, int]) -> list[str]:

@@ -14,6 +14,7 @@ from fastens.online._prequential import PrequentialResult as PrequentialResult
 from fastens.online._prequential import prequential as prequential
 from fastens.online._previous import WithPreviousLabel as WithPreviousLabel
 from fastens.online._river import RiverClassifier as RiverClassifier
+from fastens.online._stacking import OnlineStacking as OnlineStacking
 
 __all__ = [
     "PrequentialResult",
@@ -29,5 +30,6 @@ __all__ = [
     "OnlineAdaBoost",
     "OnlineBagging",
     "OnlineDivBoost",
+    "OnlineStacking",
     "ResetOnDrift",
 ]

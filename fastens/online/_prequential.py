@@ -25,7 +25,7 @@ from fastens.online._probabilities import (
     settle_lone_class,
     votes_hard,
 )
-from fastens.online._scoring import Scores
+from fastens.online._scoring import MemberScores, Scores
 from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.online.stream import LEARN, PREDICT, Script
 
@@ -73,6 +73,9 @@ class PrequentialResult:
         The class that ROC AUC, F1, precision and recall are for; None if they are averages.
     probabilities : ndarray or None
         If kept, each row's probability of each of ``model.classes_``; NaN with no prediction.
+    members : dict of str to DataFrame
+        For an `OnlineStacking`, each member's curve by its name: ``row``, ``accuracy``,
+        ``prequential_accuracy`` and its mean ``weight``.
     """
 
     n_samples: int
@@ -88,6 +91,7 @@ class PrequentialResult:
     scores: dict[str, float] = field(default_factory=dict)
     pos_label: Any = field(default=None, repr=False)
     probabilities: Floats | None = field(default=None, repr=False)
+    members: dict[str, DataFrame] = field(default_factory=dict, repr=False)
 
     def plot(self, ax: Axes | None = None, *, columns: str | Sequence[str] | None = None) -> Axes:
         """Draw accuracy, margin and diversity along the stream, or other `columns` of the curve."""
@@ -247,6 +251,7 @@ class _Run:
             metrics and OF_PROBABILITIES.intersection(metrics.names)
         )
         self.drifts: list[Floats] = []
+        self.members: MemberScores | None = None
         self.start = model._machine.time if hasattr(model, "_machine") else 0
 
     def rows_at_a_time(self) -> int:
@@ -268,8 +273,15 @@ class _Run:
     def _play(self, rows: Rows) -> None:
         script, tests = self._script(rows)
         n_seen, book = self.model._machine.n_seen, self.model._book
-        outputs = self.model._play(script, margins=True, probabilities=self.needs_probabilities)
+        names = self.model._machine.member_names
+        outputs = self.model._play(
+            script, margins=True, probabilities=self.needs_probabilities, members=bool(names)
+        )
         predictions = outputs.predictions[tests]
+        if names:
+            self.members = self.members or MemberScores(names, self.window)
+            votes = np.where(predictions[:, None] < 0, -1, outputs.votes[tests])
+            self.members.add(rows.y, rows.weights, votes, outputs.weights[tests])
         self.scores.add(rows.y, rows.weights, predictions, outputs.margins[:, tests])
         self.drifts.append(outputs.alarms[:, 1])
         probabilities = np.zeros((0, 0))
@@ -320,6 +332,8 @@ class _Run:
         totals, curve, predictions = self.scores.totals(), self.scores.curve(), None
         if self.holdout is not None:
             curve["holdout_accuracy"] = self.holdout_accuracy
+        if self.members is not None:
+            totals["members"] = self.members.curves(curve["row"])
         if self.metrics is not None:
             book = self.model._book
             classes = Codebook("y", dict.fromkeys([*book, *self.model._declared])).sorted()

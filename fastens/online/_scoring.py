@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -97,6 +98,42 @@ class Scores:
             for name, count in MEANS.items():
                 columns[name] = sums[:, COLUMNS.index(name)] / sums[:, count]
         return pd.DataFrame(columns)
+
+
+class MemberScores:
+    """Each named member's accuracy and mean weight, by window."""
+
+    def __init__(self, names: Sequence[str], window: int) -> None:
+        self._names, self._window, self._n_rows = names, window, 0
+        self._windows = np.zeros((0, 1 + 2 * len(names)))
+
+    def add(self, y: Codes, weights: Floats, votes: Codes, member_weights: Floats) -> None:
+        """Score the next rows. A vote of -1 is none."""
+        self._windows = _with_room(self._windows, (self._n_rows + len(y)) // self._window + 1)
+        terms = np.column_stack([np.ones(len(y)), votes == y[:, None], member_weights])
+        terms *= weights[:, None] if weights.size else 1.0
+        windows = np.arange(self._n_rows, self._n_rows + len(y)) // self._window
+        cells = windows[:, None] * terms.shape[1] + np.arange(terms.shape[1])
+        np.add.at(self._windows.ravel(), cells.ravel(), terms.ravel())  # in order, however cut
+        self._n_rows += len(y)
+
+    def curves(self, rows: Any) -> dict[str, DataFrame]:
+        """Return each member's curve, given the row at which each window ends."""
+        import pandas as pd
+
+        total, right, weights = np.split(
+            self._windows[: len(rows)], [1, 1 + len(self._names)], axis=1
+        )
+        with np.errstate(invalid="ignore"):
+            columns = {
+                "accuracy": right / total,
+                "prequential_accuracy": right.cumsum(axis=0) / total.cumsum(axis=0),
+                "weight": weights / total,
+            }
+        return {
+            name: pd.DataFrame({"row": rows} | {key: c[:, i] for key, c in columns.items()})
+            for i, name in enumerate(self._names)
+        }
 
 
 def _gain(accuracy: float, baseline: float) -> float:

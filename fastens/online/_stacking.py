@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_int, refuse_class, resolve_jobs
@@ -11,6 +12,7 @@ from fastens._engine.online import OnlineClassifier
 from fastens._engine.team import TeamMachine, make_team
 from fastens.learners import MLP, KNeighbors, LogisticRegression
 from fastens.online._base import Composite
+from fastens_kernels.arrays import Floats
 from fastens_kernels.online.layout import Layout
 
 _MOST_MEMBERS = 200
@@ -31,7 +33,8 @@ class OnlineStacking(Composite):
 
     Every member predicts each row before it learns it. The stack's probabilities are a softmax of
     the weighted sum of the members' log probabilities, and the weights follow the log-loss by an
-    online Newton step. So the stack leans on whichever members suit the stream at the time.
+    online Newton step. So the stack leans on whichever members suit the stream at the time. A
+    weight can fall below 0, where a member serves to cancel the mistakes of another.
 
     The default team needs no tuning. It has nearest neighbors in three windows, a network with a
     long memory, one with a short memory, and a logistic regression on bins.
@@ -92,7 +95,13 @@ class OnlineStacking(Composite):
     def member_names_(self) -> list[str]:
         """The members' names, in the order of `predict_members` and `estimator_weights_`."""
         check_is_fitted(self)
-        return list(self._machine.blueprint._members())
+        return list(self._machine.member_names)
+
+    @property
+    def estimator_weights_(self) -> Floats:
+        """The members' weights now. With more than two classes, a negative one is given as 0."""
+        weights = super().estimator_weights_
+        return weights if len(self._book) <= 2 else np.maximum(weights, 0)
 
     def _build(self, layout: Layout) -> Any:
         return make_team(layout, list(self._members().values()))
@@ -114,7 +123,7 @@ def _check_member(member: Any) -> OnlineClassifier:
     refuse_class("each of the estimators", member)
     if not isinstance(member, OnlineClassifier) or isinstance(member, OnlineStacking):
         raise TypeError(
-            "each of the estimators must be one of fastens's online models, such as KNeighbors() or "
-            f"OnlineBagging(), and not a stack; got {member!r} of the module {type(member).__module__}"
+            "each of the estimators must be one of fastens's online models, such as KNeighbors(), "
+            f"and not a stack; got {member!r} of the module {type(member).__module__}"
         )
     return member

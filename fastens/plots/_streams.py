@@ -130,7 +130,9 @@ def stream_comparison(
 
 
 def _label(column: str) -> str:
-    return (_LABELS | _METRICS).get(column, column)
+    return (_LABELS | _METRICS | {"weight": "Weight", "double_fault": "Double fault"}).get(
+        column, column
+    )
 
 
 def _majority_line(ax: Axes, accuracy: float) -> list[Artist]:

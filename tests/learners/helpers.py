@@ -21,7 +21,9 @@ from fastens.learners import (
     DecisionTree,
     GaussianNB,
     HoeffdingTree,
+    KNeighbors,
     LinearSVM,
+    LogisticRegression,
     Perceptron,
     RandomLinear,
 )
@@ -34,6 +36,8 @@ LEARNERS = [
     Perceptron(random_state=0),
     MLP(random_state=0),
     LinearSVM(random_state=0),
+    LogisticRegression(n_bins=4, random_state=0),
+    KNeighbors(),
     HoeffdingTree(grace_period=10, delta=0.1, tie_threshold=0.3),
     RandomLinear(random_state=0),
 ]

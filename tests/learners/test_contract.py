@@ -10,7 +10,9 @@ from fastens.learners import (
     DecisionTree,
     GaussianNB,
     HoeffdingTree,
+    KNeighbors,
     LinearSVM,
+    LogisticRegression,
     Perceptron,
     RandomLinear,
 )
@@ -30,7 +32,10 @@ class TestContract(Contract):
 def test_check_estimator(model):
     check_conformance(
         model,
-        *[WEIGHT_EQUIVALENCE] * isinstance(model, MLP | Perceptron | LinearSVM | HoeffdingTree),
+        *[WEIGHT_EQUIVALENCE]
+        * isinstance(
+            model, MLP | Perceptron | LinearSVM | LogisticRegression | KNeighbors | HoeffdingTree
+        ),
     )
 
 
@@ -58,6 +63,18 @@ def test_votes_of_a_list():
         (HoeffdingTree, "max_leaves", 0),
         (MLP, "n_hidden", 2.5),
         (MLP, "random_state", "x"),
+        (MLP, "activation", "sigmoid"),
+        (MLP, "n_replays", -1),
+        (MLP, "buffer_size", 0),
+        (MLP, "standardize", "rank"),
+        (LogisticRegression, "decay", 1.5),
+        (LogisticRegression, "n_bins", -1),
+        (KNeighbors, "n_neighbors", 0),
+        (KNeighbors, "window", 0),
+        (KNeighbors, "window", []),
+        (KNeighbors, "window", (50, 2.5)),
+        (KNeighbors, "weights", "rank"),
+        (KNeighbors, "metric", "cosine"),
         (RandomLinear, "standardize", "yes"),
     ],
 )

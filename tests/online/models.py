@@ -15,7 +15,16 @@ from sklearn.base import clone
 
 from fastens._engine.catalog import named
 from fastens.drift import ADWIN, DDM, EDDM, Scheduled
-from fastens.learners import MLP, CategoricalNB, GaussianNB, HoeffdingTree, LinearSVM, Perceptron
+from fastens.learners import (
+    MLP,
+    CategoricalNB,
+    GaussianNB,
+    HoeffdingTree,
+    KNeighbors,
+    LinearSVM,
+    LogisticRegression,
+    Perceptron,
+)
 from fastens.online import (
     ADOB,
     BOLE,
@@ -27,12 +36,15 @@ from fastens.online import (
     OnlineAdaBoost,
     OnlineBagging,
     OnlineDivBoost,
+    OnlineStacking,
     ResetOnDrift,
     WithPreviousLabel,
 )
 
 NERVOUS = DDM(min_samples=10, warning_threshold=1.2, drift_threshold=2)
 EAGER = HoeffdingTree(grace_period=15, delta=0.1, tie_threshold=0.3)
+NEIGHBORS = KNeighbors(4, window=(7, 30, 70), weights="learned", learn_scales=True)
+REPLAYING = MLP(12, activation="relu", n_replays=2, buffer_size=20, standardize="ranks")
 
 MODELS = {
     "bayes": GaussianNB(),
@@ -69,6 +81,13 @@ MODELS = {
         min_samples=10,
     ),
     "previous": WithPreviousLabel(OnlineDivBoost(MLP(), 5), max_classes=43),
+    "neighbors": NEIGHBORS,
+    "plain-neighbors": KNeighbors(
+        3, window=64, weights="uniform", metric="euclidean", standardize=True
+    ),
+    "replaying": REPLAYING,
+    "logistic": LogisticRegression(learning_rate=0.5, decay=0.9, n_bins=7),
+    "stacking": OnlineStacking([NEIGHBORS, REPLAYING, EAGER, DWM(GaussianNB(), period=2)]),
 }
 
 _LISTED = {type(model) for model in MODELS.values()}

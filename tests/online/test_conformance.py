@@ -12,8 +12,10 @@ from tests.online.models import MODELS, each_model
 
 @each_model
 def test_check_estimator(name):
-    # To a tree, a heavy row is one update, so it splits at other moments than on repeats.
-    check_conformance(clone(MODELS[name]), *[WEIGHT_EQUIVALENCE] * (name == "tree"))
+    # To a lone learner, a heavy row is one update or one neighbor, and not several.
+    model = clone(MODELS[name])
+    is_alone = isinstance(model, IncrementalLearner) and name != "bayes"
+    check_conformance(model, *[WEIGHT_EQUIVALENCE] * is_alone)
 
 
 def test_every_model_and_learner_is_listed():

@@ -7,8 +7,9 @@ rows as they are, with NaN for a missing value; the others take the output of `S
 from collections import defaultdict
 
 import numpy as np
+from scipy.stats import rankdata
 
-from tests.reference.rng import INITIAL, draw, normal, uniform
+from tests.reference.rng import INITIAL, SAMPLE, below, draw, normal, uniform
 
 MAX_STEPS = 32
 
@@ -51,6 +52,30 @@ class Scaler:
     def learn(self, x, weight=1.0):
         self.rows.append(np.array(x, float))
         self.weights.append(weight)
+
+
+class Ranks:
+    """The rank of a value among a reservoir of its feature's earlier ones, and itself."""
+
+    def __init__(self):
+        self.samples, self.time = defaultdict(list), 0
+
+    def blend(self, x, z):
+        blended = np.zeros(len(x))
+        for j in np.flatnonzero(~np.isnan(x)):
+            values = [*self.samples[j], x[j]]
+            share = (rankdata(values)[-1] - 0.5) / len(values)
+            blended[j] = (np.clip(z[j], -5, 5) + (share - 0.5) * np.sqrt(12)) / 2
+        return blended
+
+    def learn(self, x):
+        leaving = below(SAMPLE, self.time, min(self.time + 1, 2**15))
+        for j in np.flatnonzero(~np.isnan(x)):
+            if len(self.samples[j]) == 512 and leaving < 512:
+                del self.samples[j][leaving]
+            if len(self.samples[j]) < 512:
+                self.samples[j] = sorted([*self.samples[j], x[j]])
+        self.time += 1
 
 
 class Learner:
@@ -168,11 +193,22 @@ class LinearSVM(Linear):
 class MLP(Learner):
     """Netlab's network. With two classes the first output stays 0: the second is logistic."""
 
-    def __init__(self, n_features, n_hidden=5, learning_rate=0.1, n_indicators=0):
+    def __init__(
+        self,
+        n_features,
+        n_hidden=5,
+        learning_rate=0.1,
+        n_indicators=0,
+        activation="tanh",
+        n_replays=0,
+        buffer_size=1,
+    ):
+        self.relu, self.n_replays, self.buffer_size = activation == "relu", n_replays, buffer_size
         self.n_indicators = n_indicators  # they follow the features, and start at zero
         self.n_features, self.n_hidden, self.learning_rate = n_features, n_hidden, learning_rate
 
     def reset(self, key):
+        self.key, self.n_rows, self.buffer = draw(key, SAMPLE), 0, {}
         d, H, key = self.n_features, self.n_hidden, draw(key, INITIAL)
         draws = np.array([[normal(draw(key, unit), j) for j in range(d + 2)] for unit in range(H)])
         self.first = draws[:, : d + 1] / np.sqrt(d + 1)  # in each layer the bias comes last
@@ -183,16 +219,28 @@ class MLP(Learner):
         return self
 
     def hidden(self, x):
-        return np.append(np.tanh(self.first @ np.append(x, 1)), 1)
+        drive = self.first @ np.append(x, 1)
+        return np.append(np.maximum(drive, 0) if self.relu else np.tanh(drive), 1)
 
     def scores(self, x, n_classes):
         return np.array([self.second[k] for k in range(n_classes)]) @ self.hidden(x)
 
     def learn(self, x, label, weight, n_classes):
+        for turn in range(self.n_replays if self.buffer else 0):
+            slot = below(draw(self.key, self.n_rows), turn, len(self.buffer))
+            self.descend(*self.buffer[slot], n_classes)
+        self.descend(x, label, weight, n_classes)
+        self.buffer[self.n_rows % self.buffer_size] = x, label, weight
+        self.n_rows += 1
+
+    def rate(self, inputs):
+        return min(self.learning_rate, 1 / (inputs @ inputs)) if self.relu else self.learning_rate
+
+    def descend(self, x, label, weight, n_classes):
         for length in steps(weight):
             z, g = self.hidden(x), length * (self.proba(x, n_classes) - np.eye(n_classes)[label])
-            outputs = [1] if n_classes == 2 else range(n_classes)
-            back = sum(g[k] * self.second[k] for k in outputs) * (1 - z**2)
+            outputs, inputs = [1] if n_classes == 2 else range(n_classes), np.append(x, 1)
+            back = sum(g[k] * self.second[k] for k in outputs) * (z > 0 if self.relu else 1 - z**2)
             for k in outputs:
-                self.second[k] = self.second[k] - self.learning_rate * g[k] * z
-            self.first = self.first - self.learning_rate * np.outer(back[:-1], np.append(x, 1))
+                self.second[k] = self.second[k] - self.rate(z) * g[k] * z
+            self.first = self.first - self.rate(inputs) * np.outer(back[:-1], inputs)

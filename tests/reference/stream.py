@@ -34,6 +34,7 @@ class Stream:
         while hasattr(learner, "estimator"):
             learner = learner._inner()
         self.scaler = learners.Scaler() if getattr(learner, "standardize", False) else None
+        self.ranks = learners.Ranks() if getattr(learner, "standardize", "") == "ranks" else None
         self.model = self.twin(spec).reset(seed)
 
     def twin(self, spec):
@@ -53,9 +54,11 @@ class Stream:
 
     def see(self, x):
         """A gradient learner sees each category as an indicator: its z-score, up to 1.5."""
+        self.raw = self.extend(x)
         if not self.scaler:
             return self.extend(x)
         z = self.scaler.scale(self.extend(x))
+        z = self.ranks.blend(self.extend(x), z) if self.ranks else z
         for j, size in self.categorical.items():
             share = np.mean([row[j] == x[j] for row in self.scaler.rows] + [True])
             z[j] = 0
@@ -83,5 +86,7 @@ class Stream:
         self.model.learn(self.see(x), self.labels.index(label), weight, self.n_classes)
         if self.scaler:
             self.scaler.learn(self.extend(x))
+        if self.ranks:
+            self.ranks.learn(self.extend(x))
         self.history.append(self.labels.index(label))
         self.time += 1

@@ -1,8 +1,8 @@
 """Distances from a row to many stored ones, and the nearest of those.
 
-Rows are stored in float32 as ``tiles[row // 64, feature, row % 64]``, so a feature of 64 rows is one
-vector and a search reads memory in order. A category is stored as its level plus 1, and a missing
-value as 0. Capping a category's difference at 1 lets one loop serve both kinds of feature.
+Rows are stored in float32 as ``tiles[row // 64, feature, row % 64]``, so a feature of 64 rows is
+one vector and a search reads memory in order. A category is stored as its level plus 1, and a
+missing value as 0. Capping a category's difference at 1 lets one loop serve both kinds of feature.
 """
 
 import numpy as np

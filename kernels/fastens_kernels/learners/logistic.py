@@ -1,8 +1,8 @@
 """Logistic regression by AdaGrad (Duchi, Hazan and Singer), with a step size for each weight.
 
 Every input owns a *line*: a weight for each class, and the sum of its squared gradients. A row
-touches only the lines of its inputs that are not zero, so a category costs as much as a number. With
-two classes the first one's weights stay at zero.
+touches only the lines of its inputs that are not zero, so a category costs as much as a number.
+With two classes the first one's weights stay at zero.
 """
 
 import math

@@ -1,8 +1,8 @@
 """The k nearest neighbors in sliding windows (thesis 4.3.2).
 
-The latest rows lie in a ring. One search runs from the newest row back, and its neighbors so far are
-read off at the end of each window. Each reading casts one or two ballots, and several ballots are
-pooled. The features' scales can be learned, by the gradient of neighborhood components analysis
+The latest rows lie in a ring. One search runs from the newest row back, and its neighbors so far
+are read off at the end of each window. Each reading casts one or two ballots, and several ballots
+are pooled. The features' scales can be learned, by the gradient of neighborhood components analysis
 (Goldberger et al.) over the neighbors that were found.
 """
 
@@ -138,7 +138,7 @@ def _cast(bank: Neighborhoods, m: int, w: int, is_steep: bool, shares: Floats) -
     fill(shares, 0.0)
     norm, least, decay = 0.0, 0.0, 1.0
     for i in range(min(bank.slots.shape[2], bank.windows[w], bank.state[m].n_rows)):
-        distance, slot = np.float64(bank.nearest[m, w, i]), unsigned(max(bank.slots[m, w, i], 0))
+        distance, slot = bank.nearest[m, w, i] + 0.0, unsigned(max(bank.slots[m, w, i], 0))
         distance = (math.sqrt(distance) if bank.squared else distance) + _TOUCHING
         least = least if i else distance
         closeness = 1.0 if bank.voting == UNIFORM else least / distance
@@ -179,7 +179,7 @@ def _learn_scales(bank: Neighborhoods, m: int, w: int, label: int, rate: float) 
         slopes[i] = math.exp(_SHARPNESS * (nearest[0] - nearest[i]) / mean)
         norm += slopes[i]
         right += slopes[i] * (bank.labels[m, slots[i]] == label)
-    if right == 0 or right == norm:  # noqa: PLR1714
+    if right == 0 or right == norm:
         return
     for i in range(slots.size):  # the chance's derivative by each distance
         surprise = (bank.labels[m, slots[i]] == label) - right / norm

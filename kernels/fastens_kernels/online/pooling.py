@@ -3,7 +3,8 @@
 The pool is a softmax of the weighted sum of the experts' log probabilities. The weights take the
 online Newton step of Hazan, Agarwal and Kale ("Logarithmic regret algorithms for online convex
 optimization"), which needs no rate and tells apart experts that mostly agree. They need not sum to
-1, so they also calibrate. The step's matrix drifts back toward its start, so they never stop moving.
+1, so they also calibrate. The step's matrix drifts back toward its start, so they never stop
+moving.
 """
 
 import math

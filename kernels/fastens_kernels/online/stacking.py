@@ -11,7 +11,7 @@ import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, fill, unsigned
 from fastens_kernels.jit import implements, kernel
-from fastens_kernels.online.committee import add_shares
+from fastens_kernels.online.committee import add_shares, voting_weight
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.members import Ballots
 from fastens_kernels.online.pooling import Pools, make_pools, pool, reset_pool, update_pool
@@ -28,6 +28,7 @@ from fastens_kernels.online.protocol import (
 )
 from fastens_kernels.online.stream import Outputs, Script, Stream, play
 from fastens_kernels.rng import Key
+from fastens_kernels.vector import assign
 
 
 class Stacks(NamedTuple):
@@ -69,7 +70,7 @@ def _learn(bank: Stacks, m: int, row: Row, label: int, weight: float) -> int:
 def _poll(bank: Any, m: int, row: Row, votes: Codes, weights: Floats) -> int:
     for i in range(votes.size):
         votes[i] = max(score(bank.members, i, row), 0)
-        weights[i] = max(bank.pools.weights[unsigned(m), i], 0.0)
+        weights[i] = voting_weight(bank.pools.weights[unsigned(m), i], row)
     return int(votes.size)
 
 
@@ -87,4 +88,8 @@ def play_stack(
     for event in range(first, last):
         model.members.event[0] = event - first
         play(model, stream, script, outputs, event, event + 1)
+        if (
+            event < outputs.weights.shape[0]
+        ):  # as they are, where a hard vote could take none below 0
+            assign(outputs.weights[event], model.pools.weights[0])
     return last, 0

@@ -43,7 +43,7 @@ PREDICT, LEARN, RESTART = 1, 2, 4
 """Actions. A restart forgets everything, and takes its event's row number as the new seed."""
 
 UNSCALED, RAW, STANDARDIZED, RANKED = range(4)
-"""What ``Row.z`` holds: nothing, the features as they are, z-scores, or those blended with ranks."""
+"""What ``Row.z`` holds: nothing, the raw features, z-scores, or those and ranks blended."""
 
 MARGIN, DISAGREEMENT, DOUBLE_FAULT, VOTERS = range(4)
 

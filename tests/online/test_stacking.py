@@ -1,0 +1,120 @@
+"""What is particular to a stack: its mixed members, its report, and its default team."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB as ForeignNB
+
+import fastens
+from fastens.learners import MLP, CategoricalNB, GaussianNB, KNeighbors
+from fastens.online import OnlineBagging, OnlineStacking, ResetOnDrift, prequential
+from tests.online.models import MODELS, answers, each_model, make, mixed_stream, stream
+
+UNSEEDED = [("bayes", GaussianNB()), ("near", KNeighbors(3, window=20))]
+
+
+def test_every_model_can_be_a_member(tmp_path):
+    frame, y, _ = mixed_stream("bayes", 400)
+    team = [(name, model) for name, model in MODELS.items() if name != "stacking"]
+    one, two = (OnlineStacking(team, random_state=0, n_jobs=n) for n in (1, 2))
+    run = prequential(one, frame, y)
+    for i, (name, model) in enumerate(team):
+        if (
+            "random_state" in model.get_params()
+            and not model.__sklearn_tags__().input_tags.categorical
+        ):
+            alone = prequential(make(name, i + 1 << 40), frame, y)
+            assert run.members[name]["accuracy"].item() == alone.accuracy
+    fastens.save(two.partial_fit(frame[:150], y[:150]), tmp_path / "model")
+    two = fastens.load(tmp_path / "model").partial_fit(frame[150:], y[150:])
+    assert answers(two, frame) == answers(one, frame)
+
+
+def test_categorical_naive_bayes_counts_the_columns_of_text():
+    frame, y, _ = mixed_stream("bayes")
+    stack, alone = OnlineStacking([CategoricalNB()]), CategoricalNB()
+    stack.fit(frame, y)
+    alone.partial_fit(frame[["b", "d"]], y)
+    assert stack.predict_members(frame)[:, 0].tolist() == alone.predict(frame[["b", "d"]]).tolist()
+
+
+def test_equal_members_get_seeds_of_their_own():
+    X, y = stream("bayes")
+    model = OnlineStacking([MLP(), MLP()], random_state=0).fit(X[:5], y[:5])
+    assert model.member_names_ == ["MLP", "MLP-2"]
+    assert np.ptp(model.predict_members(X), axis=1).any()
+
+
+@pytest.mark.parametrize("delay", [0, 9])
+def test_the_members_curves(delay):
+    X, y = stream("bayes", 300)
+    options = {"window": 70, "delay": delay}
+    weights = np.random.default_rng(0).random(300) + 0.5
+    run = prequential(OnlineStacking(UNSEEDED), X, y, sample_weight=weights, **options)
+    chunks = zip(*(np.array_split(part, 7) for part in (X, y, weights)), strict=True)
+    cut = prequential(OnlineStacking(UNSEEDED), chunks, **options)
+    for name, member in UNSEEDED:
+        alone = prequential(clone(member), X, y, sample_weight=weights, **options).curve
+        columns = ["row", "accuracy", "prequential_accuracy"]
+        pd.testing.assert_frame_equal(run.members[name][columns][1:], alone[columns][1:], atol=0.02)
+        pd.testing.assert_frame_equal(run.members[name], cut.members[name], check_exact=True)
+    assert not prequential(GaussianNB(), X, y).members
+
+
+def test_the_weight_goes_to_the_member_that_suits_the_stream():
+    X = np.random.default_rng(0).normal(size=(3000, 2))
+    model = OnlineStacking([GaussianNB(), KNeighbors()])
+    run = prequential(model, X, X[:, 0] * X[:, 1] > 0, window=1)
+    last = [curve["weight"].iloc[-1] for curve in run.members.values()]
+    assert last == model.estimator_weights_.tolist()
+    assert last[1] > 2 * abs(last[0])
+
+
+@each_model
+def test_shuffled_labels_score_at_chance(name):
+    X, y = stream(name, 2000, 2)
+    run = prequential(make(name), X, np.random.default_rng(1).permutation(y))
+    assert abs(run.accuracy - 0.5) < 0.04
+
+
+def test_the_default_team_is_level_with_moas_best_model(load_data):
+    names = ["connect4", "electricity", "outdoor", "ozone", "phishing"]
+    best_of_moa = [0.836, 0.922, 0.883, 0.939, 0.946]
+    for name, theirs in zip(names, best_of_moa, strict=True):
+        data = load_data(name)
+        run = prequential(OnlineStacking(random_state=0), data.frame[:10_000], data.y[:10_000])
+        assert run.accuracy > theirs - 0.005, name
+
+
+def test_the_default_team_beats_its_members_and_learns_nothing_from_noise():
+    X, y = fastens.datasets.make_rotating_checkerboard(random_state=0)
+    model = OnlineStacking(random_state=0)
+    alone = [prequential(m, X, y, metrics="log_loss") for m in model._members().values()]
+    run = prequential(model, X, y, metrics="log_loss")
+    assert run.scores["log_loss"] < min(other.scores["log_loss"] for other in alone)
+    noise = prequential(
+        clone(model), X, np.random.default_rng(0).permutation(y), metrics="log_loss"
+    )
+    assert abs(noise.accuracy - 0.5) < 0.02
+    assert noise.scores["log_loss"] < np.log(2) + 0.01
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (OnlineStacking([]), "at least 1"),
+        (OnlineStacking(MLP()), "must be a list"),
+        (OnlineStacking([MLP]), "not the class MLP"),
+        (OnlineStacking([ForeignNB()]), "module sklearn"),
+        (OnlineStacking([OnlineStacking()]), "not a stack"),
+        (OnlineStacking([("a", MLP()), ("a", MLP())]), "called 'a'"),
+        (OnlineStacking([MLP(0)]), "n_hidden"),
+        (OnlineStacking(n_jobs=0), "n_jobs"),
+        (OnlineBagging(OnlineStacking()), "outermost"),
+        (ResetOnDrift(OnlineStacking()), "among its members"),
+    ],
+)
+def test_bad_teams_are_named(model, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        model.fit([[0], [1]], [0, 1])
