@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from fastens._core.threads import split
+from fastens_kernels.arrays import Ints
 from fastens_kernels.online.members import (
     Ballots,
     Block,
@@ -17,8 +19,9 @@ from fastens_kernels.online.members import (
     make_block,
     play_members,
     read_block,
+    review_members,
 )
-from fastens_kernels.online.stream import Outputs, Script
+from fastens_kernels.online.stream import LEARN, Outputs, Script
 
 _SECONDS_A_BLOCK = 0.1
 _CELLS_A_BLOCK = 1 << 21
@@ -35,12 +38,18 @@ def play_by_member(machine: Any, script: Script, outputs: Outputs, n_threads: in
     block, ballots = make_block(layout, room), make_ballots(n_members, room, n_shares)
     groups = list(split(n_members, -(-n_members // (_TASKS_A_THREAD * n_threads))))
 
+    reviews = _reviews(machine, script)
+
     def play_block(first: int, last: int) -> None:
-        read_block(machine.stream, script, first, last, block)
-        _play_members(machine, block, last - first, ballots, groups, workers)
-        count_ballots(
-            machine.bank._replace(members=ballots), machine.stream, block, outputs, first, last
-        )
+        cuts = reviews[slice(*np.searchsorted(reviews, [first, last], "right"))].tolist()
+        for start, stop in pairwise(dict.fromkeys([first, *cuts, last])):
+            read_block(machine.stream, script, start, stop, block)
+            _play_members(machine, block, stop - start, ballots, groups, workers)
+            tally = machine.bank._replace(members=ballots, weights=np.zeros((1, n_members)))
+            count_ballots(tally, machine.stream, block, outputs, start, stop)
+            if stop in cuts:
+                machine.grow_if_full()
+                review_members(machine.bank, machine.time - 1)
 
     # Ctrl-C reaches only the main thread, which therefore does nothing but wait.
     with ThreadPoolExecutor(n_threads) as workers, ThreadPoolExecutor(1) as leader:
@@ -50,6 +59,17 @@ def play_by_member(machine: Any, script: Script, outputs: Outputs, n_threads: in
             leader.submit(play_block, done, last).result()
             slow = time.perf_counter() - start > _SECONDS_A_BLOCK
             done, step = last, max(step // 2, 1) if slow else min(2 * step, room)
+
+
+def _reviews(machine: Any, script: Script) -> Ints:
+    """Return the events before which the members are reviewed: one in so many rows learned."""
+    period = getattr(machine.blueprint._voter(), "_review_period", 0)
+    if not period:
+        return np.zeros(0, np.int64)
+    learns = script.actions & LEARN != 0
+    if script.weights.size:
+        learns &= script.weights[script.rows] > 0
+    return np.flatnonzero(learns)[(-machine.time - 1) % period :: period] + 1
 
 
 def _play_members(

@@ -2,7 +2,7 @@
 
 from fastens.learners._bayes import CategoricalNB, GaussianNB
 from fastens.learners._gradient import MLP, LinearSVM, Perceptron
-from fastens.learners._hoeffding import HoeffdingTree
+from fastens.learners._hoeffding import HoeffdingAdaptiveTree, HoeffdingTree
 from fastens.learners._random import RandomLinear
 from fastens.learners._trees import DecisionStump, DecisionTree
 
@@ -12,6 +12,7 @@ __all__ = [
     "DecisionStump",
     "DecisionTree",
     "GaussianNB",
+    "HoeffdingAdaptiveTree",
     "HoeffdingTree",
     "LinearSVM",
     "Perceptron",

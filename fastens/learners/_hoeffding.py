@@ -1,4 +1,4 @@
-"""The Hoeffding tree."""
+"""The Hoeffding tree, and its adaptive kind."""
 
 from typing import Any
 
@@ -12,11 +12,31 @@ from fastens._engine.inputs import Training
 from fastens._engine.members import Members
 from fastens._engine.streamed import StreamedMembers
 from fastens_kernels.arrays import Array
-from fastens_kernels.learners.hoeffding import Growth, make_hoeffding_trees
+from fastens_kernels.learners.adaptive_tree import NODES_A_ROW, make_adaptive_trees
+from fastens_kernels.learners.hoeffding import make_hoeffding_trees
+from fastens_kernels.learners.leaves import Growth
 from fastens_kernels.online.layout import Layout, State
 
 
-class HoeffdingTree(IncrementalLearner):
+class _Tree(IncrementalLearner):
+    grace_period: int
+    delta: float
+    tie_threshold: float
+    max_leaves: int
+
+    def _new_schema(self) -> Schema:
+        return Schema(max_categories=1_000)  # every leaf counts every category
+
+    def _growth(self) -> Growth:
+        return Growth(
+            float(check_int("grace_period", self.grace_period, 1)),
+            check_float("delta", self.delta, 0, 1, exclusive=True),
+            check_float("tie_threshold", self.tie_threshold, 0),
+            check_int("max_leaves", self.max_leaves, 1, 2**30),
+        )
+
+
+class HoeffdingTree(_Tree):
     """A decision tree that grows from a stream, with MOA's defaults.
 
     For each class, a leaf models a number as a Gaussian and counts categories. It splits, at a
@@ -66,17 +86,6 @@ class HoeffdingTree(IncrementalLearner):
         self.tie_threshold = tie_threshold
         self.max_leaves = max_leaves
 
-    def _new_schema(self) -> Schema:
-        return Schema(max_categories=1_000)  # every leaf counts every category
-
-    def _growth(self) -> Growth:
-        return Growth(
-            float(check_int("grace_period", self.grace_period, 1)),
-            check_float("delta", self.delta, 0, 1, exclusive=True),
-            check_float("tie_threshold", self.tie_threshold, 0),
-            check_int("max_leaves", self.max_leaves, 1, 2**30),
-        )
-
     def _build(self, layout: Layout) -> Any:
         return make_hoeffding_trees(layout, self._growth())
 
@@ -91,6 +100,80 @@ class HoeffdingTree(IncrementalLearner):
         """The number of leaves."""
         check_is_fitted(self)
         return int(self._machine.layout.arrays["n_leaves"].item())
+
+
+class HoeffdingAdaptiveTree(_Tree):
+    """A Hoeffding tree that replaces the subtrees which drift has spoiled, with MOA's defaults.
+
+    An ADWIN at each node watches the errors below it. When they rise, the node starts an alternate
+    subtree, which takes its place once it is clearly better. The leaves that a row reaches,
+    alternates' too, vote with the inverse of their squared errors.
+
+    `fit` is one pass in order. A row's weight is multiplied by a Poisson count of at least 1.
+
+    Parameters
+    ----------
+    grace_period, delta, tie_threshold
+        As for a `HoeffdingTree`.
+    max_leaves : int
+        The tree then stops splitting, until it drops a subtree. Its alternates' splits count too.
+        A node takes about 5,000 + 48 x n_classes x n_features bytes.
+    drift_delta : float
+        The confidence of the ADWINs: smaller gives fewer and later alternates.
+    random_state : int, Generator or None
+        The seed of the Poisson counts.
+
+    References
+    ----------
+    Bifet and Gavalda, "Adaptive learning from evolving data streams".
+
+    Examples
+    --------
+    >>> X = [{"carrier": "UA"}, {"carrier": "AA"}] * 2000
+    >>> y = ["late", "on time"] * 1600 + ["on time", "late"] * 400
+    >>> tree = HoeffdingAdaptiveTree(random_state=0).fit(X, y)
+    >>> tree.n_swaps_, tree.predict_one({"carrier": "UA"})
+    (1, 'on time')
+    """
+
+    _name = "hoeffding-adaptive-tree"
+
+    def __init__(
+        self,
+        *,
+        grace_period: int = 200,
+        delta: float = 1e-7,
+        tie_threshold: float = 0.05,
+        max_leaves: int = 4096,
+        drift_delta: float = 0.002,
+        random_state: Any = None,
+    ) -> None:
+        self.grace_period = grace_period
+        self.delta = delta
+        self.tie_threshold = tie_threshold
+        self.max_leaves = max_leaves
+        self.drift_delta = drift_delta
+        self.random_state = random_state
+
+    def _build(self, layout: Layout) -> Any:
+        delta = check_float("drift_delta", self.drift_delta, 0, 1, exclusive=True)
+        return make_adaptive_trees(layout, self._growth(), delta)
+
+    def _new_members(self) -> Members:
+        return _BatchAdaptiveTrees(clone(self))
+
+    @property
+    def n_leaves_(self) -> int:
+        """The number of leaves, those of alternates included."""
+        check_is_fitted(self)
+        arrays = self._machine.layout.arrays
+        return int(arrays["n_nodes"].item() - arrays["n_splits"].item())
+
+    @property
+    def n_swaps_(self) -> int:
+        """The number of times that an alternate has replaced a subtree."""
+        check_is_fitted(self)
+        return int(self._machine.layout.arrays["n_swaps"].item())
 
 
 class _BatchTrees(StreamedMembers):
@@ -122,3 +205,19 @@ class _BatchTrees(StreamedMembers):
     def _room(self, n_leaves: int) -> dict[str, int]:
         # With a leaf to spare, the table is never full, and `partial_fit` can go on.
         return {"leaves": min(n_leaves + 1, self.growth.max_leaves)}
+
+
+class _BatchAdaptiveTrees(StreamedMembers):
+    """Likewise. A split brings two nodes and perhaps an alternate, and takes more than one row."""
+
+    def __init__(self, learner: HoeffdingAdaptiveTree) -> None:
+        super().__init__(learner, n_epochs=0, standardize=False)
+        self.growth = learner._growth()
+
+    def _capacities(self, data: Training) -> dict[str, int]:
+        n_nodes = 3 * min(self.growth.max_leaves, len(data.y))
+        return super()._capacities(data) | {"nodes": n_nodes + 2 * NODES_A_ROW}
+
+    def _trimmed(self, state: State) -> State:
+        room = {"nodes": int(state.arrays["n_nodes"].max()) + NODES_A_ROW}
+        return state._replace(capacities=state.capacities | room)

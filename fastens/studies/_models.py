@@ -11,7 +11,10 @@ from fastens._engine.catalog import PRESETS, model_names, named
 from fastens.studies._running.identity import identity
 
 LEARNERS, DETECTORS, MODELS = named("learners"), named("drift"), model_names()
-_USUAL_LEARNERS = {"aceboost": "linear-svm", "adob": "hoeffding-tree", "bole": "hoeffding-tree"}
+_FORESTS = ("adaptive-random-forest", "random-patches", "leveraging-bagging")
+_USUAL_LEARNERS = {"aceboost": "linear-svm"} | dict.fromkeys(
+    ("adob", "bole", *_FORESTS), "hoeffding-tree"
+)
 
 
 def make_learner(learner: Any) -> Any:
@@ -64,8 +67,22 @@ def make_model(name: str, learner: Any, *, n_members: int | None = None, **setti
         if layer in ("adob", "bole"):
             # Members keep their own detectors: each skips rows, so a schedule would fire late.
             model = kind()._default().set_params(estimator=model)
-        model = kind(model, **_accepted(kind, settings))
+        if layer in _FORESTS and learner in (None, "hoeffding-tree"):
+            model = kind(**_accepted(kind, settings))  # with its own settings of the trees
+        elif layer == "adaptive-random-forest":
+            model = kind(**_tree_settings(model), **_accepted(kind, settings))
+        else:
+            model = kind(model, **_accepted(kind, settings))
     return model if layers else model.set_params(**_accepted(type(model), settings))
+
+
+def _tree_settings(tree: Any) -> dict[str, Any]:
+    if type(tree) is not LEARNERS["hoeffding-tree"].load():
+        raise ValueError(
+            f"adaptive-random-forest grows its own Hoeffding trees, so its learner cannot be "
+            f"{tree!r}: leave the learner out, or choose random-patches, which takes any"
+        )
+    return dict(tree.get_params())
 
 
 def _accepted(kind: type, settings: dict[str, Any]) -> dict[str, Any]:

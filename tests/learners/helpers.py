@@ -20,6 +20,7 @@ from fastens.learners import (
     DecisionStump,
     DecisionTree,
     GaussianNB,
+    HoeffdingAdaptiveTree,
     HoeffdingTree,
     LinearSVM,
     Perceptron,
@@ -35,6 +36,7 @@ LEARNERS = [
     MLP(random_state=0),
     LinearSVM(random_state=0),
     HoeffdingTree(grace_period=10, delta=0.1, tie_threshold=0.3),
+    HoeffdingAdaptiveTree(grace_period=10, delta=0.1, tie_threshold=0.3, random_state=0),
     RandomLinear(random_state=0),
 ]
 NAMES = np.array(["m", "z", "a", "q"])

@@ -9,6 +9,7 @@ from fastens.learners import (
     CategoricalNB,
     DecisionTree,
     GaussianNB,
+    HoeffdingAdaptiveTree,
     HoeffdingTree,
     LinearSVM,
     Perceptron,
@@ -28,10 +29,8 @@ class TestContract(Contract):
 
 
 def test_check_estimator(model):
-    check_conformance(
-        model,
-        *[WEIGHT_EQUIVALENCE] * isinstance(model, MLP | Perceptron | LinearSVM | HoeffdingTree),
-    )
+    in_steps = MLP | Perceptron | LinearSVM | HoeffdingTree | HoeffdingAdaptiveTree
+    check_conformance(model, *[WEIGHT_EQUIVALENCE] * isinstance(model, in_steps))
 
 
 def test_votes_of_a_list():
@@ -56,6 +55,7 @@ def test_votes_of_a_list():
         (HoeffdingTree, "grace_period", 0),
         (HoeffdingTree, "delta", 1),
         (HoeffdingTree, "max_leaves", 0),
+        (HoeffdingAdaptiveTree, "drift_delta", 0),
         (MLP, "n_hidden", 2.5),
         (MLP, "random_state", "x"),
         (RandomLinear, "standardize", "yes"),

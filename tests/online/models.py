@@ -15,7 +15,15 @@ from sklearn.base import clone
 
 from fastens._engine.catalog import named
 from fastens.drift import ADWIN, DDM, EDDM, Scheduled
-from fastens.learners import MLP, CategoricalNB, GaussianNB, HoeffdingTree, LinearSVM, Perceptron
+from fastens.learners import (
+    MLP,
+    CategoricalNB,
+    GaussianNB,
+    HoeffdingAdaptiveTree,
+    HoeffdingTree,
+    LinearSVM,
+    Perceptron,
+)
 from fastens.online import (
     ADOB,
     BOLE,
@@ -23,16 +31,20 @@ from fastens.online import (
     DWM,
     AceBoost,
     AdaptiveDivBoost,
+    AdaptiveRandomForest,
     DiverseBagging,
+    LeveragingBagging,
     OnlineAdaBoost,
     OnlineBagging,
     OnlineDivBoost,
+    RandomPatches,
     ResetOnDrift,
     WithPreviousLabel,
 )
 
 NERVOUS = DDM(min_samples=10, warning_threshold=1.2, drift_threshold=2)
 EAGER = HoeffdingTree(grace_period=15, delta=0.1, tie_threshold=0.3)
+JUMPY = {"rate": 2, "warning_delta": 0.999, "drift_delta": 0.7}
 
 MODELS = {
     "bayes": GaussianNB(),
@@ -50,6 +62,10 @@ MODELS = {
     "tree": EAGER,
     "adob": ADOB(ResetOnDrift(EAGER, detector=ADWIN(), standby=True), 4),
     "bole": BOLE(ResetOnDrift(EAGER, detector=NERVOUS, standby=True), 4),
+    "adaptive-tree": HoeffdingAdaptiveTree(**EAGER.get_params(), drift_delta=0.9),
+    "forest": AdaptiveRandomForest(3, **EAGER.get_params(), **JUMPY),
+    "patches": RandomPatches(EAGER, 3, **JUMPY),
+    "leveraging": LeveragingBagging(GaussianNB(), 3, drift_delta=0.9),
     "aceboost": AceBoost(
         LinearSVM(C=0.1),
         5,

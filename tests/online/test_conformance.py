@@ -13,7 +13,7 @@ from tests.online.models import MODELS, each_model
 @each_model
 def test_check_estimator(name):
     # To a tree, a heavy row is one update, so it splits at other moments than on repeats.
-    check_conformance(clone(MODELS[name]), *[WEIGHT_EQUIVALENCE] * (name == "tree"))
+    check_conformance(clone(MODELS[name]), *[WEIGHT_EQUIVALENCE] * name.endswith("tree"))
 
 
 def test_every_model_and_learner_is_listed():

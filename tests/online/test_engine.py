@@ -91,10 +91,10 @@ def test_memory_follows_the_leaves_alive():
     grown = model.partial_fit(X[:30_000], y[:30_000])._machine.snapshot().arrays
     assert grown["model.n_leaves"].max() > 100
     assert len(grown["model.leaves.moments"]) == grown["model.n_leaves"].sum()
-    room = len(model._machine.bank.members.leaves)
+    room = len(model._machine.bank.members.leaves.records)
     assert room < 2.2 * grown["model.n_leaves"].sum()
     model.partial_fit(X[30_000:], y[30_000:])  # the new tree grows in the slots of the old
-    assert len(model._machine.bank.members.leaves) == room
+    assert len(model._machine.bank.members.leaves.records) == room
 
 
 def test_trees_are_copied_within_their_arena():

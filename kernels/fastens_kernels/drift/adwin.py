@@ -13,7 +13,7 @@ from fastens_kernels.jit import inline, subroutine
 LEVELS, BUCKETS = 48, 5
 SUM, SCATTER = range(2)
 
-_CHECK_EVERY = 32
+CHECK_EVERY = 32
 _SHORTEST_SIDE = 7
 
 
@@ -89,4 +89,4 @@ def shrink(window: Any, buckets: Floats, sizes: Array, delta: float) -> bool:
 @inline
 def is_due(window: Any) -> bool:
     """Tell whether it is time to look for a change."""
-    return bool(window.inputs % _CHECK_EVERY == 0)
+    return bool(window.inputs % CHECK_EVERY == 0)

@@ -73,8 +73,14 @@ def make_detectors(layout: Layout, rule: Rule) -> Detectors:
     return Detectors(state, buckets, sizes, rule)
 
 
+def make_adwins(layout: Layout, delta: float) -> Detectors:
+    """Allocate a bank of ADWINs that keep the newer part of their windows after a change."""
+    return make_detectors(layout, Rule(ADWIN, drift=delta, restart=False))
+
+
 @inline
-def _start_over(bank: Detectors, m: int) -> None:
+def start_over(bank: Detectors, m: int) -> None:
+    """Make a detector forget its inputs, but not how many it has had."""
     own = bank.state[m]
     own.rows = own.last_error = 0
     own.total = own.mean = own.deviation = own.scatter = own.best_deviation = 0.0
@@ -85,7 +91,7 @@ def _start_over(bank: Detectors, m: int) -> None:
 @inline
 def reset_detector(bank: Detectors, m: int) -> None:
     """Make a detector as new."""
-    _start_over(bank, m)
+    start_over(bank, m)
     bank.state[m].inputs = bank.state[m].scheduled = 0
 
 
@@ -153,13 +159,13 @@ def update(bank: Detectors, m: int, error: float) -> int:
     """Give a detector the next error, 1 for wrong, and return what it finds."""
     own, rule = bank.state[unsigned(m)], bank.rule
     if own.status >= DRIFT and rule.restart:
-        _start_over(bank, m)
+        start_over(bank, m)
     position = own.inputs
     own.inputs += 1
     listed = own.scheduled < rule.rows.size and rule.rows[own.scheduled] == position
     if listed or (rule.period > 0 and position > 0 and position % rule.period == 0):
         own.scheduled += listed
-        _start_over(bank, m)
+        start_over(bank, m)
         own.status = DRIFT
     elif rule.kind == DDM:
         own.status = _ddm(own, rule, error)

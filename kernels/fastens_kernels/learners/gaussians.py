@@ -54,9 +54,9 @@ class Gaussians(NamedTuple):
     smoothing: float
 
 
-def make_gaussians(layout: Layout, smoothing: float) -> Gaussians:
-    """Allocate a slot for each member of a layout."""
-    d, K = layout.n_features, layout.n_classes
+def make_gaussians(layout: Layout, smoothing: float, n_features: int | None = None) -> Gaussians:
+    """Allocate a slot for each member of a layout, by default for all features."""
+    d, K = layout.n_features if n_features is None else n_features, layout.n_classes
     ranges = layout.array("ranges", (3, d), np.float64, 4, finite=False)
     layout.blank("ranges", np.array([[np.inf], [-np.inf], [0.0]]))
     return Gaussians(

@@ -25,6 +25,7 @@ from fastens_kernels.learners.gaussians import (
 )
 from fastens_kernels.levels import Levels
 from fastens_kernels.online.protocol import argmax
+from fastens_kernels.subspaces import Subspace, column_of
 from fastens_kernels.vector import clear
 
 _N_THRESHOLDS = 10
@@ -38,26 +39,28 @@ class Leaf(NamedTuple):
     model: Gaussians
     counts: Counts
     slot: int
-    extremes: Floats  # (classes seen, 2, features): each class's lowest and highest values
+    subspace: Subspace  # the Gaussians and extremes go by its lanes, and the counts by column
+    extremes: Floats  # (classes seen, 2, lanes): each class's lowest and highest values
     sides: Floats  # (2, classes): scratch, for the class weights to the left and to the right
 
 
 class Feature(NamedTuple):
     """A column, with its levels: none if it holds numbers."""
 
+    lane: int
     column: int
     levels: Codes
 
 
 @inline
-def find_feature(levels: Levels, column: int) -> Feature:
-    """Look a column up among the categorical ones."""
-    low, high = 0, levels.columns.size
+def find_feature(leaf: Leaf, levels: Levels, lane: int) -> Feature:
+    """Look one of a leaf's features up among the categorical ones."""
+    column, low, high = column_of(leaf.subspace, lane), 0, levels.columns.size
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if levels.columns[middle] < column else (low, middle)
     found = low < levels.columns.size and levels.columns[low] == column
-    return Feature(column, levels.by_column[levels.starts[low] : levels.starts[low + found]])
+    return Feature(lane, column, levels.by_column[levels.starts[low] : levels.starts[low + found]])
 
 
 @inline
@@ -105,7 +108,7 @@ def weigh_sides(leaf: Leaf, feature: Feature, threshold: float) -> tuple[float, 
     if feature.levels.size:
         _weigh_categories(leaf, feature.levels, threshold)
     else:
-        _weigh_numbers(leaf, feature.column, threshold)
+        _weigh_numbers(leaf, feature.lane, threshold)
     left = right = 0.0
     for k in range(leaf.extremes.shape[0]):
         left += leaf.sides[0, k]
@@ -117,7 +120,7 @@ def weigh_sides(leaf: Leaf, feature: Feature, threshold: float) -> tuple[float, 
 def _range(leaf: Leaf, feature: Feature) -> tuple[float, float]:
     """Return the lowest and highest value of a number, or score of a category."""
     if not feature.levels.size:
-        ranges = leaf.model.ranges[leaf.slot, :, feature.column]
+        ranges = leaf.model.ranges[leaf.slot, :, feature.lane]
         return (ranges[LOW], ranges[HIGH]) if ranges[CEILING] > 0 else (0.0, 0.0)
     low, high, heaviest = math.inf, -math.inf, heaviest_class(leaf)
     for level in feature.levels:
@@ -152,7 +155,7 @@ def _best_threshold(leaf: Leaf, feature: Feature, before: float) -> tuple[float,
 
 @inline
 def best_splits(leaf: Leaf, levels: Levels) -> tuple[int, float, float, float]:
-    """Return the best feature, or -1; its threshold; and the information gains of the best two."""
+    """Return the best feature's lane, or -1; its threshold; and the gains of the best two."""
     weights, n_present, mass, before = leaf.model.classes[leaf.slot, :, WEIGHT], 0, 0.0, 0.0
     for k in range(leaf.extremes.shape[0]):
         n_present += weights[k] > 0
@@ -161,10 +164,10 @@ def best_splits(leaf: Leaf, levels: Levels) -> tuple[int, float, float, float]:
     before = (before + _bits(mass)) / mass
 
     chosen, cut, best, second = -1, 0.0, -math.inf, -math.inf
-    for feature in range(leaf.model.ranges.shape[2] if n_present > 1 else 0):
-        own_cut, own_best = _best_threshold(leaf, find_feature(levels, feature), before)
+    for lane in range(leaf.model.ranges.shape[2] if n_present > 1 else 0):
+        own_cut, own_best = _best_threshold(leaf, find_feature(leaf, levels, lane), before)
         if own_best > best + _ROUNDING:
-            chosen, cut, best, second = feature, own_cut, own_best, best
+            chosen, cut, best, second = lane, own_cut, own_best, best
         else:
             second = max(second, own_best)
     return chosen, cut, best, second

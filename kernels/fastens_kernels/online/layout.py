@@ -81,14 +81,15 @@ class Layout:
         inner.copies |= copies
         return inner
 
-    def arena(self, name: str, sizes: Array, width: int) -> tuple[Self, Arena]:
+    def arena(self, name: str, sizes: Array, width: int, a_row: int = 2) -> tuple[Self, Arena]:
         """Return the layout of slots that all members draw from, and their arena.
 
-        Member m has ``sizes[m]`` of them, and at most ``width``.
+        Member m has ``sizes[m]`` of them, and at most ``width``. In one row it takes at most
+        ``a_row``: by default, for a reset and a split.
         """
         inner = self.nested(name)
         key = inner._arena = inner._prefix + "slots"
-        margin = 2 * len(sizes) if self.pauses else width  # in one row, a reset and a split
+        margin = a_row * len(sizes) if self.pauses else width
         n_used = self.capacity(key, 0)
         # Pages that are never written cost nothing, so the room to spare can be generous.
         inner._members = (2 * (n_used * (1 + self.copies) + margin + min(width, 32)),)

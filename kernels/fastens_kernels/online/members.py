@@ -4,6 +4,9 @@
 plays all of it, on any thread, and then the ensemble counts the ballots that they left. A tree
 stays in the cache for the whole block. Each step is made of the pieces of `play`, so the bits are
 the same.
+
+An ensemble implements ``protocol.member_weight``, or else `teach_member`. If its members do depend
+on each other at certain rows, a block ends at each of those, and `review` follows.
 """
 
 from typing import NamedTuple
@@ -11,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, Ints, fill, unsigned
-from fastens_kernels.jit import implements, inline, kernel
+from fastens_kernels.jit import implements, inline, kernel, verb
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import (
     Bank,
@@ -59,6 +62,7 @@ class Ballots(NamedTuple):
     state: Array
     votes: Codes  # (members, events)
     probabilities: Floats  # (members, events, classes); for a hard vote, no classes
+    weights: Floats  # (members, events), in the vote
     event: Ints  # the one being counted
 
 
@@ -73,8 +77,22 @@ def make_ballots(n_members: int, n_events: int, n_classes: int) -> Ballots:
         Layout(n_members, 0, {}).state(),
         np.zeros((n_members, n_events), np.int32),
         np.zeros((n_members, n_events, n_classes)),
+        np.zeros((n_members, n_events)),
         np.zeros(1, np.int64),
     )
+
+
+@verb
+def teach_member(bank: Bank, m: int, i: int, row: Row, label: int, weight: float) -> None:
+    """Teach member i of an ensemble a row. It may change nothing of the others."""
+    member = m * bank.weights.shape[1] + i
+    train(bank.members, member, row, label, member_weight(bank, m, i, row))
+
+
+@verb
+def review(bank: Bank, m: int, time: int) -> None:
+    """Do what concerns several members, after all have learned the row of this time."""
+    raise NotImplementedError
 
 
 @inline
@@ -136,24 +154,35 @@ def play_members(
             own, row = block.facts[unsigned(at)], _row(stream, block, at)
             if own.predicts:
                 ballots.votes[unsigned(i), unsigned(at)] = vote(model.members, i, row)
+                ballots.weights[unsigned(i), unsigned(at)] = model.weights[0, unsigned(i)]
                 if model.soft:
                     fill(ballots.probabilities[i, at], 0.0)
                     add_probabilities(model.members, i, row, 1.0, ballots.probabilities[i, at])
             if own.learns:
-                weight = member_weight(model, 0, i, row)
-                train(model.members, i, with_class(row, own.label), own.label, weight)
+                teach_member(model, 0, i, with_class(row, own.label), own.label, row.weight)
         done[i] = n_events
+
+
+@kernel
+def review_members(model: Bank, time: int) -> None:
+    """Review the members of a whole model."""
+    review(model, 0, time)
 
 
 @kernel
 def count_ballots(
     model: Bank, stream: Stream, block: Block, outputs: Outputs, first: int, last: int
 ) -> None:
-    """Record the votes of an ensemble whose ``members`` are the ballots of these events."""
+    """Record the votes of an ensemble whose ``members`` are the ballots of these events.
+
+    Its ``weights`` are scratch.
+    """
     for event in range(first, last):
         own = block.facts[event - first]
         if own.predicts:
             model.members.event[0] = event - first
+            for i in range(model.weights.shape[1]):
+                model.weights[0, i] = model.members.weights[i, unsigned(event - first)]
             row = _row(stream, block, event - first)
             record_vote(model, row, own.label, own.n_seen, outputs, event)
 
