@@ -4,6 +4,7 @@ from benchmarks.areas import (
     boosting,
     cluster,
     files,
+    forests,
     generalization,
     measures,
     pruning,
@@ -13,6 +14,17 @@ from benchmarks.areas import (
 )
 
 # The cluster comes last, because its workers stay up and take time from whatever follows.
-_AREAS = (generalization, measures, boosting, pruning, streams, studies, files, startup, cluster)
+_AREAS = (
+    generalization,
+    measures,
+    boosting,
+    pruning,
+    streams,
+    forests,
+    studies,
+    files,
+    startup,
+    cluster,
+)
 
 WORK = {work.name: work for area in _AREAS for work in area.WORK}

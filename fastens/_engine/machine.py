@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from fastens._core.schema import Schema
-from fastens._engine.parallel import play_by_member
+from fastens._engine.parallel import is_faster_by_member, play_by_member
 from fastens_kernels.arrays import Array, Codes, Floats, padded
 from fastens_kernels.levels import make_levels
 from fastens_kernels.online.layout import Layout, State
@@ -22,7 +22,6 @@ MAX_DRIFTS = 10_000  # the latest that a model remembers, so that its memory is 
 UNWEIGHTED = np.zeros(0)
 _SECONDS_A_CALL = 0.05
 _MOST_EVENTS_A_CALL = 1 << 16
-_FEWEST_FOR_THREADS = 64
 
 _Step = tuple[Script, Outputs, Callable[..., None]]
 
@@ -164,7 +163,7 @@ class Machine:
         n_events, alarms = len(script.rows), [np.zeros((0, 4))]
         outputs = _outputs(self.layout, self.n_voters, n_events, probabilities, members, margins)
         done, step = 0, 256
-        if n_threads > 1 and n_events >= _FEWEST_FOR_THREADS:
+        if is_faster_by_member(self, script, n_threads):
             play_by_member(self, script, outputs, n_threads)
             done = n_events
         while done < n_events:

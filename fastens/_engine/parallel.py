@@ -21,12 +21,27 @@ from fastens_kernels.online.members import (
     read_block,
     review_members,
 )
-from fastens_kernels.online.stream import LEARN, Outputs, Script
+from fastens_kernels.online.stream import LEARN, RESTART, Outputs, Script
 
 _SECONDS_A_BLOCK = 0.1
 _CELLS_A_BLOCK = 1 << 21
 _MOST_EVENTS = 8192
 _TASKS_A_THREAD = 4  # of consecutive members: neighbors share cache lines, so are kept together
+_FEWEST_FOR_THREADS = 64
+_FEWEST_FOR_THE_CACHE = 1 << 16  # events times members, since this way compiles further kernels
+
+
+def is_faster_by_member(machine: Any, script: Script, n_threads: int) -> bool:
+    """Tell whether to play a script so. Even on one thread, a forest's tree then stays in cache."""
+    n_events = len(script.rows)
+    if n_threads > 1:
+        return n_events >= _FEWEST_FOR_THREADS
+    return bool(
+        getattr(machine.blueprint._voter(), "_outgrows_cache", False)
+        and n_events >= _FEWEST_FOR_THREADS
+        and n_events * machine.n_voters >= _FEWEST_FOR_THE_CACHE
+        and not (script.actions == RESTART).any()
+    )
 
 
 def play_by_member(machine: Any, script: Script, outputs: Outputs, n_threads: int) -> None:

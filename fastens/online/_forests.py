@@ -26,7 +26,7 @@ def _check_delta(name: str, value: Any) -> float:
 class _Forest(Ensemble):
     """Bagged learners in subspaces, each replaced by a background learner at its own drifts."""
 
-    _fewest_features: ClassVar[int]  # that a share gives
+    _outgrows_cache = True  # see `parallel`
     _resamples_background: ClassVar[bool]
 
     max_features: float
@@ -50,7 +50,7 @@ class _Forest(Ensemble):
         else:
             share = check_float("max_features", self.max_features, 0, exclusive=True)
             check_float("max_features", share, maximum=1)
-            size = max(int(share * n_features + 0.5), self._fewest_features)
+            size = max(int(share * n_features + 0.5), 2)  # a lone feature has no rival to beat
         return Sampling(min(size, n_features), share)
 
     def _build(self, layout: Layout) -> Any:
@@ -90,8 +90,8 @@ class AdaptiveRandomForest(_Forest):
     n_estimators : int
         The number of trees.
     max_features : int or float
-        The features that each leaf observes: a number, or a share. A key that comes after the
-        first row joins each leaf with the same chance as the others did.
+        The features that each leaf observes: a number, or a share, which gives at least two. A key
+        that comes after the first row joins each leaf with the same chance as the others did.
     rate : float
         The mean Poisson count.
     warning_delta, drift_delta : float
@@ -118,7 +118,6 @@ class AdaptiveRandomForest(_Forest):
     """
 
     _name = "adaptive-random-forest"
-    _fewest_features = 1
     _resamples_background = False
 
     estimator = None  # not a parameter: the forest grows its own trees
@@ -204,7 +203,6 @@ class RandomPatches(_Forest):
     """
 
     _name = "random-patches"
-    _fewest_features = 2
     _resamples_background = True
 
     def __init__(
@@ -276,7 +274,7 @@ class LeveragingBagging(Ensemble):
     """
 
     _name = "leveraging-bagging"
-    _review_period = CHECK_EVERY
+    _review_period = CHECK_EVERY  # see `parallel`
 
     def __init__(
         self,

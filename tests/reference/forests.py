@@ -1,4 +1,4 @@
-"""The online forests and the adaptive tree, from MOA's definitions, on the kernels' random draws."""
+"""The online forests and the adaptive tree, as MOA defines them, on the kernels' random draws."""
 
 import math
 
@@ -89,9 +89,9 @@ class Forest(Committee):
     def new_member(self, key):
         return Member(self, key)
 
-    def subspace_size(self, fewest):
+    def subspace_size(self):
         given, n_features = self.spec.max_features, self.stream.n_features
-        size = given if isinstance(given, int) else max(int(given * n_features + 0.5), fewest)
+        size = given if isinstance(given, int) else max(int(given * n_features + 0.5), 2)
         return min(size, n_features)
 
     def learn(self, x, y, weight, n_classes):
@@ -107,7 +107,7 @@ class AdaptiveRandomForest(Forest):
     def new_learner(self, key):
         settings, stream = self.spec._inner().get_params(), self.stream
         tree = RandomTree(stream.n_features, **settings, categorical=stream.categorical)
-        tree.size = self.subspace_size(1)
+        tree.size = self.subspace_size()
         return tree.reset(key)
 
     def background_weight(self, k, weight):
@@ -117,7 +117,7 @@ class AdaptiveRandomForest(Forest):
 class RandomPatches(Forest):
     def new_learner(self, key):
         learner, stream = self.stream.twin(self.spec._inner()).reset(key), self.stream
-        seen = subspace(key, stream.n_features, self.subspace_size(2))
+        seen = subspace(key, stream.n_features, self.subspace_size())
         if not stream.scaler:
             return Masked(learner, seen)
         indicators = [seen[j] for j, size in stream.categorical.items() for _ in range(size)]
