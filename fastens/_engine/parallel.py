@@ -95,9 +95,10 @@ def _play_members(
     groups: list[tuple[int, int]],
     workers: ThreadPoolExecutor,
 ) -> None:
-    done = np.zeros(len(ballots.votes), np.int64)
+    done, stamp = np.zeros(len(ballots.votes), np.int64), machine.stream.clock["stamp"].item()
     while done.min() < n_events:
         machine.grow_if_full()
+        machine.stream.clock["stamp"] = stamp  # a new clock would repeat the block's stamps
         arguments = (machine.bank, machine.stream, block, n_events, ballots, done)
         for task in [workers.submit(play_members, *arguments, *group) for group in groups]:
             task.result()

@@ -41,7 +41,12 @@ from fastens_kernels.learners.leaves import (
     start_leaf,
     teach_leaf,
 )
-from fastens_kernels.learners.splitting import find_feature
+from fastens_kernels.learners.splitting import (
+    Workspace,
+    find_feature,
+    make_workspaces,
+    workspace_of,
+)
 from fastens_kernels.online.arena import Arena, resize
 from fastens_kernels.online.committee import add_shares
 from fastens_kernels.online.layout import Layout
@@ -81,7 +86,7 @@ class AdaptiveTrees(NamedTuple):
     errors: Detectors  # one for each slot
     stack: Codes  # (trees, nodes): scratch, like the rest
     leaf_scores: Floats
-    sides: Floats
+    work: Workspace
 
 
 implements(add_probabilities, AdaptiveTrees)(add_shares)
@@ -107,7 +112,7 @@ def make_adaptive_trees(layout: Layout, growth: Growth, delta: float) -> Adaptiv
         make_adwins(pool, delta),
         layout.scratch((width,), np.int32),
         layout.scratch((K,), np.float64),
-        layout.scratch((2, K), np.float64),
+        make_workspaces(layout),
     )
 
 
@@ -188,15 +193,15 @@ def _add_leaf(bank: AdaptiveTrees, m: int, inherited: Floats) -> int:
 
 @subroutine
 def _attempt_split(bank: AdaptiveTrees, m: int, index: int, row: Row) -> None:
-    node, slot, sides = bank.nodes[m, index], _slot(bank, m, index), bank.sides[m]
-    leaf = leaf_at(bank.leaves, slot, whole_space(row.codes), row.n_classes, sides)
+    node, slot, work = bank.nodes[m, index], _slot(bank, m, index), workspace_of(bank.work, m)
+    leaf = leaf_at(bank.leaves, slot, whole_space(row.codes), row.n_classes, work)
     lane, threshold = choose_split(bank.leaves, leaf, row.levels)
     if lane >= 0:
         feature = find_feature(leaf, row.levels, lane)
         set_test(node, leaf, feature, threshold, bank.leaves.lighter[slot])
         node.child = bank.arena.sizes[m]
         for side in range(2):
-            _add_leaf(bank, m, sides[side][: row.n_classes])
+            _add_leaf(bank, m, work.sides[side][: row.n_classes])
         reset_detector(bank.errors, slot)
         bank.state[m].n_splits += 1
 
@@ -266,7 +271,7 @@ def _learn_path(bank: AdaptiveTrees, m: int, row: Row, label: int, k: float, n_w
             break
         if has_risen and _has_room(bank, m, 1):
             state.cut |= node.alternate != _NONE
-            node.alternate = _add_leaf(bank, m, bank.sides[m, 0][:0])
+            node.alternate = _add_leaf(bank, m, bank.scores[m][:0])
         elif node.alternate != _NONE and _review_alternate(bank, m, index):
             stack[n_waiting] = index  # the former alternate has yet to learn the row
             return n_waiting + 1
@@ -299,7 +304,7 @@ def _reset(bank: AdaptiveTrees, m: int, key: Key) -> None:
     state.guess, state.key = first_guess(key), draw(key, POISSON)
     state.n_splits = state.n_swaps = 0
     resize(bank.arena, m, 0)
-    _add_leaf(bank, m, bank.sides[m, 0][:0])
+    _add_leaf(bank, m, bank.scores[m][:0])
     forget(bank, m)
 
 

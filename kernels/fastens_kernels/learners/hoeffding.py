@@ -30,7 +30,12 @@ from fastens_kernels.learners.leaves import (
     start_leaf,
     teach_leaf,
 )
-from fastens_kernels.learners.splitting import find_feature
+from fastens_kernels.learners.splitting import (
+    Workspace,
+    find_feature,
+    make_workspaces,
+    workspace_of,
+)
 from fastens_kernels.levels import Levels
 from fastens_kernels.online.arena import Arena, resize
 from fastens_kernels.online.layout import Layout
@@ -54,12 +59,12 @@ from fastens_kernels.vector import assign, clear
 class HoeffdingTrees(NamedTuple):
     """A bank of trees. One that was never reset has no leaf."""
 
-    state: Array  # with the `node` and `slot` of the latest row's leaf
+    state: Array  # with the `node` and `slot` of the leaf of the row whose stamp is `sorted`
     scores: Floats
     nodes: Array  # (trees, nodes); a leaf's `child` is its number within the tree
     arena: Arena
     leaves: Leaves
-    sides: Floats  # (trees, 2, classes): scratch
+    work: Workspace
 
 
 def make_hoeffding_trees(layout: Layout, growth: Growth) -> HoeffdingTrees:
@@ -71,7 +76,7 @@ def make_trees(layout: Layout, growth: Growth, n_lanes: int) -> tuple[HoeffdingT
     """Allocate a bank whose leaves each observe this many features. Returns their layout too."""
     d, K, name = layout.n_features, layout.n_classes, capacity_name(layout, "leaves")
     width = layout.capacity(name, min(16, growth.max_leaves))
-    state = layout.state(**VOTES, node="i8?", slot="i8?")
+    state = layout.state(**VOTES, node="i8?", slot="i8?", sorted="i8?")
     nodes, n_leaves = layout.records((2 * width - 1,), "nodes.", **NODE), layout.scratch((), "i8")
     layout.keep("n_leaves", n_leaves)
     pool, arena = layout.arena("leaves", n_leaves, width)
@@ -80,9 +85,8 @@ def make_trees(layout: Layout, growth: Growth, n_lanes: int) -> tuple[HoeffdingT
         width, min(width * (1 + bool((n_leaves == width).any())), growth.max_leaves)
     )
     layout.require("nodes", lambda: _are_trees(nodes, np.maximum(n_leaves, 1), d))
-    scores, sides = layout.scratch((K,), np.float64), layout.scratch((2, K), np.float64)
-    leaves = make_leaves(pool, growth, n_lanes)
-    return HoeffdingTrees(state, scores, nodes, arena, leaves, sides), pool
+    scores, leaves = layout.scratch((K,), np.float64), make_leaves(pool, growth, n_lanes)
+    return HoeffdingTrees(state, scores, nodes, arena, leaves, make_workspaces(layout)), pool
 
 
 def _are_trees(nodes: Array, n_leaves: Array, n_features: int) -> bool:
@@ -98,18 +102,22 @@ def _are_trees(nodes: Array, n_leaves: Array, n_features: int) -> bool:
 def _new_leaf(bank: HoeffdingTrees, m: int, node: int, leaf: int, inherited: Floats) -> None:
     bank.nodes[m, node].feature, bank.nodes[m, node].child = LEAF, leaf
     start_leaf(bank.leaves, bank.arena.slots[m, leaf] + 0, inherited)
+    bank.state[m].sorted = 0
 
 
 @inline
-def find_leaf(bank: HoeffdingTrees, m: int, row: Row) -> int:
-    """Sort a row down a tree. Returns its leaf's slot."""
+def find_leaf(bank: HoeffdingTrees, m: int, row: Row) -> bool:
+    """Sort a row down a tree, unless its leaf is known, as after training. Tells whether it did."""
+    state = bank.state[unsigned(m)]
+    if state.sorted == row.stamp:
+        return False
     nodes, slots, index = bank.nodes[unsigned(m)], bank.arena.slots[unsigned(m)], 0
     while nodes[unsigned(index)].feature != LEAF:
         node = nodes[unsigned(index)]
         index = node.child + goes_right(bank.leaves, node, row, slots, (node.child + 1) >> 1)
-    state, slot = bank.state[unsigned(m)], slots[unsigned(nodes[unsigned(index)].child)] + 0
-    state.node, state.slot = index, slot
-    return slot
+    state.node, state.slot = index, slots[unsigned(nodes[unsigned(index)].child)]
+    state.sorted = row.stamp
+    return True
 
 
 @inline
@@ -123,8 +131,8 @@ def attempt_split(
     bank: HoeffdingTrees, m: int, n_classes: int, levels: Levels, subspace: Subspace
 ) -> bool:
     """Split the latest row's leaf, which observes this subspace, if it is time. Tells if it was."""
-    leaves, arena, sides = bank.leaves, bank.arena, bank.sides[m]
-    leaf = leaf_at(leaves, bank.state[m].slot, subspace, n_classes, sides)
+    leaves, arena, work = bank.leaves, bank.arena, workspace_of(bank.work, m)
+    leaf = leaf_at(leaves, bank.state[m].slot, subspace, n_classes, work)
     lane, threshold = choose_split(leaves, leaf, levels)
     if lane < 0:
         return False
@@ -136,15 +144,17 @@ def attempt_split(
     lighter, first = leaves.lighter[arena.slots[m, n_leaves]], 2 * n_leaves - 1
     set_test(node, leaf, find_feature(leaf, levels, lane), threshold, lighter)
     for side in range(2):
-        _new_leaf(bank, m, first + side, n_leaves if side else node.child, sides[side][:n_classes])
+        inherited = work.sides[side][:n_classes]
+        _new_leaf(bank, m, first + side, n_leaves if side else node.child, inherited)
     node.child = first
     return True
 
 
 @implements(score, HoeffdingTrees)
 def _score(bank: HoeffdingTrees, m: int, row: Row) -> int:
-    slot = find_leaf(bank, m, row)
-    return score_leaf(bank.leaves, slot, row, bank.scores[unsigned(m)], bank.state[unsigned(m)])
+    find_leaf(bank, m, row)
+    state = bank.state[unsigned(m)]
+    return score_leaf(bank.leaves, state.slot, row, bank.scores[unsigned(m)], state)
 
 
 @implements(add_probabilities, HoeffdingTrees)
@@ -167,7 +177,7 @@ def _reset(bank: HoeffdingTrees, m: int, key: Key) -> None:
     bank.state[m].guess = first_guess(key)
     resize(bank.arena, m, 1)
     clear(bank.leaves.lighter[bank.arena.slots[m, 0]])
-    _new_leaf(bank, m, 0, 0, bank.sides[m, 0][:0])
+    _new_leaf(bank, m, 0, 0, bank.scores[m][:0])
     forget(bank, m)
 
 
@@ -179,4 +189,5 @@ def _copy(bank: HoeffdingTrees, m: int, source: int) -> None:
         copy_leaf(bank.leaves, slots[m, leaf] + 0, slots[source, leaf] + 0)
     assign(bank.nodes[m], bank.nodes[source])
     bank.state[m] = bank.state[source]
+    bank.state[m].sorted = 0
     forget(bank, m)

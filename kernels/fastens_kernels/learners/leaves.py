@@ -33,9 +33,8 @@ from fastens_kernels.learners.gaussians import (
 from fastens_kernels.learners.splitting import (
     Feature,
     Leaf,
+    Workspace,
     best_splits,
-    heaviest_class,
-    level_score,
     weigh_sides,
 )
 from fastens_kernels.levels import Levels
@@ -162,10 +161,10 @@ def teach_leaf(leaves: Leaves, slot: int, row: Row, label: int, weight: float, v
 
 
 @inline
-def leaf_at(leaves: Leaves, slot: int, subspace: Subspace, n_classes: int, sides: Floats) -> Leaf:
+def leaf_at(leaves: Leaves, slot: int, subspace: Subspace, n_classes: int, work: Workspace) -> Leaf:
     """Return what a leaf has observed, for the search for a split."""
     extremes = leaves.extremes[slot][:n_classes]
-    return Leaf(leaves.model, leaves.counts, slot, subspace, extremes, sides)
+    return Leaf(leaves.model, leaves.counts, slot, subspace, extremes, work)
 
 
 @inline
@@ -180,12 +179,11 @@ def choose_split(leaves: Leaves, leaf: Leaf, levels: Levels) -> tuple[int, float
 
 @inline
 def set_test(node: Any, leaf: Leaf, feature: Feature, threshold: float, lighter: Array) -> None:
-    """Give a node its test, and leave each branch's class weights in the leaf's ``sides``."""
-    (left, right), heaviest = weigh_sides(leaf, feature, threshold), heaviest_class(leaf)
+    """Give a node its test, and leave each branch's class weights in ``leaf.work.sides``."""
+    left, right = weigh_sides(leaf, feature, threshold)
     clear(lighter)
-    for level in feature.levels:
-        share = level_score(leaf, level, heaviest)
-        lighter[level] = share <= threshold if right > left else share > threshold
+    for i in range(feature.levels.size):
+        lighter[feature.levels[i]] = (feature.shares[i] > threshold) != (right > left)
     node.feature, node.threshold = feature.column, threshold
     node.missing, node.is_subset = right > left, feature.levels.size > 0
 

@@ -107,10 +107,10 @@ def _draw_features(bank: RandomTrees, m: int, node: int) -> None:
 
 @implements(score, RandomTrees)
 def _score(bank: RandomTrees, m: int, row: Row) -> int:
-    slot, scores = find_leaf(bank.trees, m, row), bank.trees.scores[unsigned(m)]
-    _gather(bank, m, slot, row)
-    own = _gathered(bank, m, row)
-    return score_leaf(bank.trees.leaves, slot, own, scores, bank.state[unsigned(m)])
+    state, scores = bank.state[unsigned(m)], bank.trees.scores[unsigned(m)]
+    if find_leaf(bank.trees, m, row):
+        _gather(bank, m, state.slot, row)
+    return score_leaf(bank.trees.leaves, state.slot, _gathered(bank, m, row), scores, state)
 
 
 @implements(add_probabilities, RandomTrees)

@@ -10,7 +10,9 @@ each beyond two.
 import math
 from typing import NamedTuple
 
-from fastens_kernels.arrays import Codes, Floats
+import numpy as np
+
+from fastens_kernels.arrays import Codes, Floats, unsigned
 from fastens_kernels.jit import inline
 from fastens_kernels.learners.counts import Counts, level_weight
 from fastens_kernels.learners.gaussians import (
@@ -24,6 +26,7 @@ from fastens_kernels.learners.gaussians import (
     Gaussians,
 )
 from fastens_kernels.levels import Levels
+from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import argmax
 from fastens_kernels.subspaces import Subspace, column_of
 from fastens_kernels.vector import clear
@@ -31,6 +34,14 @@ from fastens_kernels.vector import clear
 _N_THRESHOLDS = 10
 _SMALLEST_SIDE = 0.01
 _ROUNDING = 1e-10  # gains this close are equal, and the lowest feature and threshold win
+
+
+class Workspace(NamedTuple):
+    """Scratch for the search."""
+
+    sides: Floats  # (2, classes): the class weights to the left and to the right
+    levels: Codes
+    shares: Floats
 
 
 class Leaf(NamedTuple):
@@ -41,39 +52,57 @@ class Leaf(NamedTuple):
     slot: int
     subspace: Subspace  # the Gaussians and extremes go by its lanes, and the counts by column
     extremes: Floats  # (classes seen, 2, lanes): each class's lowest and highest values
-    sides: Floats  # (2, classes): scratch, for the class weights to the left and to the right
+    work: Workspace
 
 
 class Feature(NamedTuple):
-    """A column, with its levels: none if it holds numbers."""
+    """One of a leaf's features. If it holds categories, it has those that the leaf has seen."""
 
     lane: int
     column: int
     levels: Codes
+    shares: Floats  # each one's share of the leaf's heaviest class
+
+
+def make_workspaces(layout: Layout) -> Workspace:
+    """Allocate scratch for each member of a layout, along the first axes."""
+    return Workspace(
+        layout.scratch((2, layout.n_classes), np.float64),
+        layout.scratch((layout.n_levels,), np.int32),
+        layout.scratch((layout.n_levels,), np.float64),
+    )
 
 
 @inline
-def find_feature(leaf: Leaf, levels: Levels, lane: int) -> Feature:
-    """Look one of a leaf's features up among the categorical ones."""
-    column, low, high = column_of(leaf.subspace, lane), 0, levels.columns.size
+def workspace_of(workspaces: Workspace, m: int) -> Workspace:
+    """Return a member's scratch."""
+    return Workspace(workspaces.sides[m], workspaces.levels[m], workspaces.shares[m])
+
+
+@inline
+def _span_of(levels: Levels, column: int) -> tuple[int, int]:
+    """Return where a column's levels are in ``by_column``. One of numbers has none."""
+    low, high = 0, levels.columns.size
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if levels.columns[middle] < column else (low, middle)
     found = low < levels.columns.size and levels.columns[low] == column
-    return Feature(lane, column, levels.by_column[levels.starts[low] : levels.starts[low + found]])
+    return levels.starts[low], levels.starts[low + found]
 
 
 @inline
-def level_score(leaf: Leaf, level: int, heaviest: int) -> float:
-    """Return a category's share of the heaviest class, or NaN if the leaf has not seen it."""
-    weight = level_weight(leaf.counts, leaf.slot, level, leaf.extremes.shape[0])
-    return leaf.counts.counts[leaf.slot, level, heaviest] / weight
-
-
-@inline
-def heaviest_class(leaf: Leaf) -> int:
-    """Return the class by whose share categories are scored."""
-    return argmax(leaf.model.classes[leaf.slot, :, WEIGHT], leaf.extremes.shape[0])
+def find_feature(leaf: Leaf, levels: Levels, lane: int) -> Feature:
+    """Return the feature in a lane. It lasts until the next call."""
+    column, n_classes, n_seen = column_of(leaf.subspace, lane), leaf.extremes.shape[0], 0
+    (start, stop), seen, shares = _span_of(levels, column), leaf.work.levels, leaf.work.shares
+    heaviest = argmax(leaf.model.classes[leaf.slot, :, WEIGHT], n_classes) if stop > start else 0
+    for level in levels.by_column[start:stop]:
+        weight = level_weight(leaf.counts, leaf.slot, level, n_classes)
+        seen[unsigned(n_seen)], shares[unsigned(n_seen)] = level, weight
+        n_seen += weight > 0
+    for i in range(n_seen):
+        shares[i] = leaf.counts.counts[leaf.slot, seen[i], heaviest] / shares[i]
+    return Feature(lane, column, seen[:n_seen], shares[:n_seen])
 
 
 @inline
@@ -89,30 +118,30 @@ def _weigh_numbers(leaf: Leaf, feature: int, threshold: float) -> None:
             share = (
                 math.erfc(gap / math.sqrt(2 * variance)) / 2 if variance > 0 else 1.0 * (gap <= 0)
             )
-        leaf.sides[0, k], leaf.sides[1, k] = count * share, count - count * share
+        leaf.work.sides[0, k], leaf.work.sides[1, k] = count * share, count - count * share
 
 
 @inline
-def _weigh_categories(leaf: Leaf, own: Codes, threshold: float) -> None:
-    clear(leaf.sides)
-    heaviest = heaviest_class(leaf)
-    for level in own:
-        side = int(level_score(leaf, level, heaviest) > threshold)
+def _weigh_categories(leaf: Leaf, feature: Feature, threshold: float) -> None:
+    sides, counts = leaf.work.sides, leaf.counts.counts[leaf.slot]
+    clear(sides)
+    for i in range(feature.levels.size):
+        side, level = unsigned(feature.shares[i] > threshold), unsigned(feature.levels[i])
         for k in range(leaf.extremes.shape[0]):
-            leaf.sides[side, k] += leaf.counts.counts[leaf.slot, level, k]
+            sides[side, k] += counts[level, k]
 
 
 @inline
 def weigh_sides(leaf: Leaf, feature: Feature, threshold: float) -> tuple[float, float]:
     """Fill ``sides`` for one split of a feature. Returns the weight of each."""
     if feature.levels.size:
-        _weigh_categories(leaf, feature.levels, threshold)
+        _weigh_categories(leaf, feature, threshold)
     else:
         _weigh_numbers(leaf, feature.lane, threshold)
     left = right = 0.0
     for k in range(leaf.extremes.shape[0]):
-        left += leaf.sides[0, k]
-        right += leaf.sides[1, k]
+        left += leaf.work.sides[0, k]
+        right += leaf.work.sides[1, k]
     return left, right
 
 
@@ -122,10 +151,9 @@ def _range(leaf: Leaf, feature: Feature) -> tuple[float, float]:
     if not feature.levels.size:
         ranges = leaf.model.ranges[leaf.slot, :, feature.lane]
         return (ranges[LOW], ranges[HIGH]) if ranges[CEILING] > 0 else (0.0, 0.0)
-    low, high, heaviest = math.inf, -math.inf, heaviest_class(leaf)
-    for level in feature.levels:
-        score = level_score(leaf, level, heaviest)
-        low, high = score if score < low else low, score if score > high else high
+    low, high = math.inf, -math.inf
+    for share in feature.shares:
+        low, high = share if share < low else low, share if share > high else high
     return low, high
 
 
@@ -144,7 +172,7 @@ def _best_threshold(leaf: Leaf, feature: Feature, before: float) -> tuple[float,
         if min(left, right) > _SMALLEST_SIDE * (left + right):
             after = _bits(left) + _bits(right)
             for k in range(leaf.extremes.shape[0]):
-                after -= _bits(leaf.sides[0, k]) + _bits(leaf.sides[1, k])
+                after -= _bits(leaf.work.sides[0, k]) + _bits(leaf.work.sides[1, k])
             if feature.levels.size:
                 after += (leaf.counts.n_values[leaf.slot, feature.column] - 2) / math.log(2)
             gain = before - after / (left + right)
