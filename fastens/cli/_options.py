@@ -63,14 +63,16 @@ AnyLearner = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        show_default="mlp; aceboost: linear-svm; adob, bole: hoeffding-tree",
+        show_default="mlp; aceboost: linear-svm; adob, bole, the forests: hoeffding-tree",
         help=_LEARNERS,
     ),
 ]
 Members = Annotated[
     int | None,
     typer.Option(
-        metavar="N", show_default="15; adob, bole: 10; dwm: no limit", help="Ensemble size."
+        metavar="N",
+        show_default="15; adob, bole, leveraging-bagging: 10; other forests: 100; dwm: no limit",
+        help="Ensemble size.",
     ),
 ]
 

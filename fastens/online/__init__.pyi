@@ -10,6 +10,9 @@ from fastens.online._ddd import DDD as DDD
 from fastens.online._ensembles import OnlineAdaBoost as OnlineAdaBoost
 from fastens.online._ensembles import OnlineBagging as OnlineBagging
 from fastens.online._ensembles import OnlineDivBoost as OnlineDivBoost
+from fastens.online._forests import AdaptiveRandomForest as AdaptiveRandomForest
+from fastens.online._forests import LeveragingBagging as LeveragingBagging
+from fastens.online._forests import RandomPatches as RandomPatches
 from fastens.online._prequential import PrequentialResult as PrequentialResult
 from fastens.online._prequential import prequential as prequential
 from fastens.online._previous import WithPreviousLabel as WithPreviousLabel
@@ -22,12 +25,15 @@ __all__ = [
     "ADOB",
     "AceBoost",
     "AdaptiveDivBoost",
+    "AdaptiveRandomForest",
     "BOLE",
     "DDD",
     "DWM",
     "DiverseBagging",
+    "LeveragingBagging",
     "OnlineAdaBoost",
     "OnlineBagging",
     "OnlineDivBoost",
+    "RandomPatches",
     "ResetOnDrift",
 ]

@@ -63,6 +63,12 @@ def fitted(name):
         ("tree", "nodes.child", 0),
         ("tree", "nodes.feature", 5),
         ("tree", "n_leaves", 10**6),
+        ("adaptive-tree", "nodes.child", 1),
+        ("adaptive-tree", "nodes.alternate", 2),
+        ("adaptive-tree", "nodes.feature", 5),
+        ("adaptive-tree", "nodes.detector.sizes", 6),
+        ("forest", "members.active", 2),
+        ("forest", "members.learners.leaves.subspace", 5),
         ("adob", "order", 0),
         ("adob", "members.active", 2),
         ("adob", "members.detector.sizes", 6),
@@ -108,7 +114,18 @@ def test_weights_that_are_not_finite(name, array, value, path):
 
 
 @pytest.mark.parametrize(
-    "name", ["adob", "aceboost", "ddd", "dwm", "bagging", "Bagging", "bagged MLP"]
+    "name",
+    [
+        "adob",
+        "aceboost",
+        "ddd",
+        "dwm",
+        "bagging",
+        "forest",
+        "adaptive-tree",
+        "Bagging",
+        "bagged MLP",
+    ],
 )
 def test_no_change_to_an_array_gets_past_the_checks_and_harms(name, path):
     model, X, y = fitted(name)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Floats, unsigned
+from fastens_kernels.arrays import Array, Floats, fill, unsigned
 from fastens_kernels.drift.detectors import (
     DRIFT,
     Detectors,
@@ -25,6 +25,7 @@ from fastens_kernels.online.protocol import (
     UNKNOWN,
     Bank,
     Row,
+    add_probabilities,
     forget,
     learn,
     reset,
@@ -39,6 +40,7 @@ class Pairs(NamedTuple):
     """Learners, each with a background learner that a warning starts and a drift swaps in."""
 
     state: Array
+    scores: Floats
     members: Bank
     size: int
     warning: Detectors
@@ -72,7 +74,8 @@ def make_pairs(
     layout.require("right", lambda: ((state["right"] >= 0) & (state["tested"] >= 0)).all())
     warning = make_adwins(layout.nested("warning"), warning_delta)
     drift = make_adwins(layout.nested("drift"), drift_delta)
-    return Pairs(state, learners, 2, warning, drift, resamples)
+    scores = layout.scratch((layout.n_classes,), np.float64)
+    return Pairs(state, scores, learners, 2, warning, drift, resamples)
 
 
 def make_forests(layout: Layout, members: Pairs, size: int, soft: bool, rate: float) -> Forests:
@@ -108,6 +111,16 @@ def _reset_forest(bank: Forests, m: int, key: Key) -> None:
 @inline
 def _background(bank: Pairs, m: int) -> int:
     return active(bank, m) ^ 1
+
+
+@implements(add_probabilities, Pairs)
+def _add_probabilities(bank: Pairs, m: int, row: Row, weight: float, sums: Floats) -> None:
+    # The weight comes last, as it does for a ballot, so that threads round alike.
+    shares = bank.scores[unsigned(m)]
+    fill(shares, 0.0)
+    add_probabilities(bank.members, active(bank, m), row, 1.0, shares)
+    for k in range(row.n_classes):
+        sums[k] += weight * shares[k]
 
 
 @implements(learn, Pairs)
