@@ -1,7 +1,6 @@
 """The adaptive tree over streams long enough for its alternates to be judged, and in batch."""
 
 import numpy as np
-import pytest
 from sklearn.base import clone
 
 import fastens
