@@ -29,12 +29,16 @@ _MOST_EVENTS = 8192
 _TASKS_A_THREAD = 4  # of consecutive members: neighbors share cache lines, so are kept together
 _FEWEST_FOR_THREADS = 64
 _FEWEST_FOR_THE_CACHE = 1 << 16  # events times members, since this way compiles further kernels
+_FEWEST_BETWEEN_REVIEWS = 1 << 19  # events times members, features and classes
 
 
 def is_faster_by_member(machine: Any, script: Script, n_threads: int) -> bool:
     """Tell whether to play a script so. Even on one thread, a forest's tree then stays in cache."""
-    n_events = len(script.rows)
+    n_events, layout = len(script.rows), machine.layout
     if n_threads > 1:
+        work = _review_period(machine) * machine.n_voters * layout.n_features * layout.n_classes
+        if 0 < work < _FEWEST_BETWEEN_REVIEWS:  # the threads would spend longer in meeting
+            return False
         return n_events >= _FEWEST_FOR_THREADS
     return bool(
         getattr(machine.blueprint._voter(), "_outgrows_cache", False)
@@ -51,9 +55,9 @@ def play_by_member(machine: Any, script: Script, outputs: Outputs, n_threads: in
     room = _CELLS_A_BLOCK // (layout.n_features + n_members * (1 + n_shares))
     room = max(min(room, _MOST_EVENTS, n_events), 1)
     block, ballots = make_block(layout, room), make_ballots(n_members, room, n_shares)
-    groups = list(split(n_members, -(-n_members // (_TASKS_A_THREAD * n_threads))))
-
     reviews = _reviews(machine, script)
+    n_tasks = n_threads * (1 if len(reviews) else _TASKS_A_THREAD)
+    groups = list(split(n_members, -(-n_members // n_tasks)))
 
     def play_block(first: int, last: int) -> None:
         cuts = reviews[slice(*np.searchsorted(reviews, [first, last], "right"))].tolist()
@@ -76,9 +80,13 @@ def play_by_member(machine: Any, script: Script, outputs: Outputs, n_threads: in
             done, step = last, max(step // 2, 1) if slow else min(2 * step, room)
 
 
+def _review_period(machine: Any) -> int:
+    return getattr(machine.blueprint._voter(), "_review_period", 0)
+
+
 def _reviews(machine: Any, script: Script) -> Ints:
     """Return the events before which the members are reviewed: one in so many rows learned."""
-    period = getattr(machine.blueprint._voter(), "_review_period", 0)
+    period = _review_period(machine)
     if not period:
         return np.zeros(0, np.int64)
     learns = script.actions & LEARN != 0

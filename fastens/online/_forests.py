@@ -260,7 +260,7 @@ class LeveragingBagging(Ensemble):
         The seed.
     n_jobs : int, optional
         The threads that share the members, or -1 for every core. No result depends on it. They
-        must meet after every 32 rows learned, so it pays only for many members on wide rows.
+        must meet after every 32 rows learned, so they are used only for many members on wide rows.
 
     References
     ----------

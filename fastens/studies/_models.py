@@ -36,6 +36,8 @@ def make_learner(learner: Any) -> Any:
 
 def learner_for(model: str, learner: Any) -> Any:
     """Return `learner`, or for None the name of the one in the model's paper."""
+    if model == "adaptive-random-forest":  # it grows its own trees, whatever its rivals are given
+        return "hoeffding-tree"
     return _USUAL_LEARNERS.get(model, "mlp") if learner is None else learner
 
 
@@ -57,7 +59,7 @@ def make_detector(detector: Any) -> Any:
 def make_model(name: str, learner: Any, *, n_members: int | None = None, **settings: Any) -> Any:
     """Build a named model. Each of its classes takes those settings that it has, unless None."""
     layers, preset = PRESETS.get(check_choice("a model", name, MODELS), ((name,), {}))
-    model = make_learner(learner_for(name, learner))
+    model = make_learner(learner := learner_for(name, learner))
     settings |= preset
     if n_members is not None:
         size = check_int("n_members", n_members, 1)
@@ -67,22 +69,11 @@ def make_model(name: str, learner: Any, *, n_members: int | None = None, **setti
         if layer in ("adob", "bole"):
             # Members keep their own detectors: each skips rows, so a schedule would fire late.
             model = kind()._default().set_params(estimator=model)
-        if layer in _FORESTS and learner in (None, "hoeffding-tree"):
+        if layer in _FORESTS and learner == "hoeffding-tree":
             model = kind(**_accepted(kind, settings))  # with its own settings of the trees
-        elif layer == "adaptive-random-forest":
-            model = kind(**_tree_settings(model), **_accepted(kind, settings))
         else:
             model = kind(model, **_accepted(kind, settings))
     return model if layers else model.set_params(**_accepted(type(model), settings))
-
-
-def _tree_settings(tree: Any) -> dict[str, Any]:
-    if type(tree) is not LEARNERS["hoeffding-tree"].load():
-        raise ValueError(
-            f"adaptive-random-forest grows its own Hoeffding trees, so its learner cannot be "
-            f"{tree!r}: leave the learner out, or choose random-patches, which takes any"
-        )
-    return dict(tree.get_params())
 
 
 def _accepted(kind: type, settings: dict[str, Any]) -> dict[str, Any]:

@@ -196,8 +196,7 @@ def test_a_categorical_learner_gets_categories():
 
 @pytest.mark.parametrize("name", _models.MODELS)
 def test_every_named_model_takes_the_settings(name):
-    learner = None if name == "adaptive-random-forest" else "mlp"
-    model = _models.make_model(name, learner, n_members=4, detector=Scheduled([3]), random_state=9)
+    model = _models.make_model(name, "mlp", n_members=4, detector=Scheduled([3]), random_state=9)
     parameters = model.get_params()
     assert parameters["random_state"] == 9
     assert all(value == 4 for key, value in parameters.items() if key.endswith("_estimators"))
