@@ -111,6 +111,10 @@ def stream(
         for name, built in models.items():
             if (detector or alarm_every) and "detector" not in built.get_params():
                 note(f"--detector and --alarm-every have no effect on {name}.")
+            if learner and learner_for(name, learner) != learner:
+                note(f"--learner has no effect on {name}.")
+            if members and not any(key.endswith("_estimators") for key in built.get_params()):
+                note(f"--members has no effect on {name}.")
             if voting and not any(key.endswith("voting") for key in built.get_params()):
                 note(f"--voting has no effect on {name}.")
     else:

@@ -11,7 +11,11 @@ from fastens._engine.catalog import PRESETS, model_names, named
 from fastens.studies._running.identity import identity
 
 LEARNERS, DETECTORS, MODELS = named("learners"), named("drift"), model_names()
-_USUAL_LEARNERS = {"aceboost": "linear-svm", "adob": "hoeffding-tree", "bole": "hoeffding-tree"}
+_FORESTS = ("adaptive-random-forest", "random-patches", "leveraging-bagging")
+_OWN_LEARNERS = {"adaptive-random-forest": "hoeffding-tree", "stacking": "the default team"}
+_USUAL_LEARNERS = {"aceboost": "linear-svm"} | dict.fromkeys(
+    ("adob", "bole", *_FORESTS), "hoeffding-tree"
+)
 
 
 def make_learner(learner: Any) -> Any:
@@ -33,6 +37,8 @@ def make_learner(learner: Any) -> Any:
 
 def learner_for(model: str, learner: Any) -> Any:
     """Return `learner`, or for None the name of the one in the model's paper."""
+    if model in _OWN_LEARNERS:  # whatever its rivals are given
+        return _OWN_LEARNERS[model]
     return _USUAL_LEARNERS.get(model, "mlp") if learner is None else learner
 
 
@@ -54,7 +60,10 @@ def make_detector(detector: Any) -> Any:
 def make_model(name: str, learner: Any, *, n_members: int | None = None, **settings: Any) -> Any:
     """Build a named model. Each of its classes takes those settings that it has, unless None."""
     layers, preset = PRESETS.get(check_choice("a model", name, MODELS), ((name,), {}))
-    model = make_learner(learner_for(name, learner))
+    if name == "stacking":
+        kind = named("online")[name].load()
+        return kind(**_accepted(kind, settings))
+    model = make_learner(learner := learner_for(name, learner))
     settings |= preset
     if n_members is not None:
         size = check_int("n_members", n_members, 1)
@@ -64,7 +73,10 @@ def make_model(name: str, learner: Any, *, n_members: int | None = None, **setti
         if layer in ("adob", "bole"):
             # Members keep their own detectors: each skips rows, so a schedule would fire late.
             model = kind()._default().set_params(estimator=model)
-        model = kind(model, **_accepted(kind, settings))
+        if layer in _FORESTS and learner == "hoeffding-tree":
+            model = kind(**_accepted(kind, settings))  # with its own settings of the trees
+        else:
+            model = kind(model, **_accepted(kind, settings))
     return model if layers else model.set_params(**_accepted(type(model), settings))
 
 

@@ -20,6 +20,7 @@ from fastens.learners import (
     DecisionStump,
     DecisionTree,
     GaussianNB,
+    HoeffdingAdaptiveTree,
     HoeffdingTree,
     KNeighbors,
     LinearSVM,
@@ -39,6 +40,7 @@ LEARNERS = [
     LogisticRegression(n_bins=4, random_state=0),
     KNeighbors(),
     HoeffdingTree(grace_period=10, delta=0.1, tie_threshold=0.3),
+    HoeffdingAdaptiveTree(grace_period=10, delta=0.1, tie_threshold=0.3, random_state=0),
     RandomLinear(random_state=0),
 ]
 NAMES = np.array(["m", "z", "a", "q"])

@@ -4,11 +4,13 @@ import pytest
 from sklearn.base import clone
 
 from fastens import Votes
+from fastens._engine.incremental import IncrementalLearner
 from fastens.learners import (
     MLP,
     CategoricalNB,
     DecisionTree,
     GaussianNB,
+    HoeffdingAdaptiveTree,
     HoeffdingTree,
     KNeighbors,
     LinearSVM,
@@ -30,13 +32,9 @@ class TestContract(Contract):
 
 
 def test_check_estimator(model):
-    check_conformance(
-        model,
-        *[WEIGHT_EQUIVALENCE]
-        * isinstance(
-            model, MLP | Perceptron | LinearSVM | LogisticRegression | KNeighbors | HoeffdingTree
-        ),
-    )
+    # To these, a heavy row is one update or one neighbor, and not several.
+    in_steps = isinstance(model, IncrementalLearner) and "NB" not in type(model).__name__
+    check_conformance(model, *[WEIGHT_EQUIVALENCE] * in_steps)
 
 
 def test_votes_of_a_list():
@@ -61,6 +59,7 @@ def test_votes_of_a_list():
         (HoeffdingTree, "grace_period", 0),
         (HoeffdingTree, "delta", 1),
         (HoeffdingTree, "max_leaves", 0),
+        (HoeffdingAdaptiveTree, "drift_delta", 0),
         (MLP, "n_hidden", 2.5),
         (MLP, "random_state", "x"),
         (MLP, "activation", "sigmoid"),

@@ -19,6 +19,7 @@ from fastens.learners import (
     MLP,
     CategoricalNB,
     GaussianNB,
+    HoeffdingAdaptiveTree,
     HoeffdingTree,
     KNeighbors,
     LinearSVM,
@@ -32,11 +33,14 @@ from fastens.online import (
     DWM,
     AceBoost,
     AdaptiveDivBoost,
+    AdaptiveRandomForest,
     DiverseBagging,
+    LeveragingBagging,
     OnlineAdaBoost,
     OnlineBagging,
     OnlineDivBoost,
     OnlineStacking,
+    RandomPatches,
     ResetOnDrift,
     WithPreviousLabel,
 )
@@ -45,6 +49,7 @@ NERVOUS = DDM(min_samples=10, warning_threshold=1.2, drift_threshold=2)
 EAGER = HoeffdingTree(grace_period=15, delta=0.1, tie_threshold=0.3)
 NEIGHBORS = KNeighbors(4, window=(7, 30, 70), weights="learned", learn_scales=True)
 REPLAYING = MLP(12, activation="relu", n_replays=2, buffer_size=20, standardize="ranks")
+JUMPY = {"rate": 2, "warning_delta": 0.999, "drift_delta": 0.7}
 
 MODELS = {
     "bayes": GaussianNB(),
@@ -62,6 +67,10 @@ MODELS = {
     "tree": EAGER,
     "adob": ADOB(ResetOnDrift(EAGER, detector=ADWIN(), standby=True), 4),
     "bole": BOLE(ResetOnDrift(EAGER, detector=NERVOUS, standby=True), 4),
+    "adaptive-tree": HoeffdingAdaptiveTree(**EAGER.get_params(), drift_delta=0.9),
+    "forest": AdaptiveRandomForest(3, **EAGER.get_params(), **JUMPY),
+    "patches": RandomPatches(EAGER, 3, **JUMPY),
+    "leveraging": LeveragingBagging(GaussianNB(), 3, drift_delta=0.9),
     "aceboost": AceBoost(
         LinearSVM(C=0.1),
         5,
