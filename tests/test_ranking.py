@@ -6,16 +6,19 @@ from fastens import datasets, learners, online
 
 def test_the_table_is_sorted_and_holds_prequential_accuracies(capsys, monkeypatch):
     monkeypatch.delenv("FASTENS_DATA", raising=False)
-    ranking.main(["GaussianNB", "MLP", "--rows", "5000"])
+    ranking.main(["GaussianNB", "MLP", "--rows", "5000", "--streams", "covertype,rotating-checkerboard"])
     out, err = capsys.readouterr()
-    header, _, first, second, baseline = (
+    header, _, first, second, _, baseline = (
         line.strip("| ").split(" | ") for line in out.splitlines() if line.startswith("|")
     )
-    data = datasets.load("waveform")
-    run = online.prequential(learners.MLP(random_state=0), data.X[:5000], data.y[:5000])
+    data = datasets.load("rotating-checkerboard")
+    run = online.prequential(
+        learners.MLP(random_state=0), data.X[:5000], data.y[:5000], metrics="log_loss"
+    )
     assert "Skipping covertype" in err
-    assert (header[2], first[0]) == ("`waveform`", "`MLP`")
-    assert first[2].startswith(f"{100 * run.accuracy:.1f} (")
+    assert (header[4], first[0]) == ("rotating-checkerboard", "`MLP`")
+    assert first[4] == f"{100 * run.accuracy:.1f}"
+    assert float(first[2]) == pytest.approx(run.scores["log_loss"], abs=0.02)
     assert float(first[1]) > float(second[1]) > float(baseline[1])
 
 

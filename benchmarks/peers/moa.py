@@ -1,7 +1,6 @@
 """MOA, in a Java process of its own. The jar is capymoa's, which is found but never imported."""
 
 import shutil
-import struct
 import subprocess
 import weakref
 from contextlib import suppress
@@ -35,31 +34,38 @@ class Learner:
     compiler. The process waits between calls, and ends with this object.
     """
 
-    def __init__(self, learner, X, y, *, warm_up):
+    def __init__(self, learner, X, y, *, warm_up, n_categories=None):
         self.learner, self.X, self.y, self.warm_up = learner, X, y, warm_up
+        self.n_categories = n_categories or [0] * X.shape[1]
         self.java = None
 
     def __call__(self):
         if self.java:
             return self._pass()
-        # The serial collector keeps MOA to one thread.
-        command = ["java", "-XX:+UseSerialGC", "-cp", _jar(), _LOOP, self.learner]
-        self.java = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        weakref.finalize(self, _stop, self.java)
-        return self._warm()
-
-    def _warm(self):
-        classes, codes = np.unique(self.y, return_inverse=True)
-        shape = struct.pack(">3i", *self.X.shape, len(classes))
-        self._ask(shape + np.column_stack([self.X, codes]).astype(">f8").tobytes())
+        self.start()
         start = perf_counter()
         accuracy = self._pass()
         while perf_counter() - start < self.warm_up:
             self._pass()
         return accuracy
 
+    def start(self):
+        """Start the process, and send it the rows."""
+        # The serial collector keeps MOA to one thread.
+        command = ["java", "-XX:+UseSerialGC", "-cp", _jar(), _LOOP, self.learner]
+        self.java = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        weakref.finalize(self, _stop, self.java)
+        classes, codes = np.unique(self.y, return_inverse=True)
+        sizes = np.array([*self.X.shape, len(classes), *self.n_categories], ">i4")
+        self._ask(sizes.tobytes() + np.column_stack([self.X, codes]).astype(">f8").tobytes())
+
+    def chances(self):
+        """Make a pass, and return its accuracy and the probability given to each row's class."""
+        answer = self._ask(b"p")
+        return answer[0] / len(self.y), np.nan_to_num(answer[1:])
+
     def _pass(self):
-        return self._ask(b"\n") / len(self.y)
+        return self._ask(b"\n")[0] / len(self.y)
 
     def _ask(self, data):
         with suppress(BrokenPipeError):  # then no answer comes either
@@ -68,7 +74,7 @@ class Learner:
         answer = self.java.stdout.readline()
         if not answer:
             raise RuntimeError(f"MOA stopped on {self.learner!r}; Java's own message is above")
-        return int(answer)
+        return [float(word) for word in answer.split()]
 
 
 def _stop(java):

@@ -23,3 +23,30 @@ def bagging(n_members, *, scipy):
             return {label: value / total for label, value in odds.items()}
 
     return BaggingClassifier(GaussianNB() if scipy else PlainGaussianNB(), n_members, seed=0)
+
+
+def logistic_regression():
+    """Return a new logistic regression, on one-hot categories and scaled numbers."""
+    from river import compose, linear_model, preprocessing
+
+    text = compose.SelectType(str) | preprocessing.OneHotEncoder()
+    numbers = compose.SelectType(float) | preprocessing.StandardScaler()
+    return (text + numbers) | linear_model.LogisticRegression()
+
+
+def forest():
+    """Return a new adaptive random forest, with river's defaults."""
+    from river.forest import ARFClassifier
+
+    return ARFClassifier(seed=0)
+
+
+def chances(model, rows, labels):
+    """Test, then train. Returns the accuracy, and the probability given to each row's class."""
+    n_right, found = 0, []
+    for x, label in zip(rows, labels, strict=True):
+        shares = model.predict_proba_one(x)
+        n_right += max(shares, key=shares.get, default=None) == label
+        found.append(shares.get(label, 0.0))
+        model.learn_one(x, label)
+    return n_right / len(labels), found

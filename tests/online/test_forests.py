@@ -97,8 +97,10 @@ def test_a_late_key_joins_its_share_of_the_members(learner, values):
 
 def test_two_banks_of_trees_in_one_layout_grow_apart():
     layout = Layout(1, 3, {})
-    small = HoeffdingTree(max_leaves=2)._build(layout.nested("small"))
-    large = HoeffdingTree()._build(layout.nested("large"))
+    with layout.apart("small", 0) as own:
+        small = HoeffdingTree(max_leaves=2)._build(own)
+    with layout.apart("large", 0) as own:
+        large = HoeffdingTree()._build(own)
     small.arena.sizes[0], large.arena.sizes[0] = 2, 16
     assert sorted(grow() for grow in layout.growth.values()) == [2, 32]
 
