@@ -6,7 +6,9 @@ from fastens import datasets, learners, online
 
 def test_the_table_is_sorted_and_holds_prequential_accuracies(capsys, monkeypatch):
     monkeypatch.delenv("FASTENS_DATA", raising=False)
-    ranking.main(["GaussianNB", "MLP", "--rows", "5000", "--streams", "covertype,rotating-checkerboard"])
+    ranking.main(
+        ["GaussianNB", "MLP", "--rows", "5000", "--streams", "covertype,rotating-checkerboard"]
+    )
     out, err = capsys.readouterr()
     header, _, first, second, _, baseline = (
         line.strip("| ").split(" | ") for line in out.splitlines() if line.startswith("|")

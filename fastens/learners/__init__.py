@@ -5,6 +5,7 @@ from fastens.learners._gradient import MLP, LinearSVM, LogisticRegression, Perce
 from fastens.learners._hoeffding import HoeffdingAdaptiveTree, HoeffdingTree
 from fastens.learners._neighbors import KNeighbors
 from fastens.learners._random import RandomLinear
+from fastens.learners._sam import SAMKNeighbors
 from fastens.learners._trees import DecisionStump, DecisionTree
 
 __all__ = [
@@ -20,4 +21,5 @@ __all__ = [
     "LogisticRegression",
     "Perceptron",
     "RandomLinear",
+    "SAMKNeighbors",
 ]

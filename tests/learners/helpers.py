@@ -27,6 +27,7 @@ from fastens.learners import (
     LogisticRegression,
     Perceptron,
     RandomLinear,
+    SAMKNeighbors,
 )
 
 LEARNERS = [
@@ -39,6 +40,7 @@ LEARNERS = [
     LinearSVM(random_state=0),
     LogisticRegression(n_bins=4, random_state=0),
     KNeighbors(),
+    SAMKNeighbors(random_state=0),
     HoeffdingTree(grace_period=10, delta=0.1, tie_threshold=0.3),
     HoeffdingAdaptiveTree(grace_period=10, delta=0.1, tie_threshold=0.3, random_state=0),
     RandomLinear(random_state=0),

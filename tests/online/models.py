@@ -25,6 +25,7 @@ from fastens.learners import (
     LinearSVM,
     LogisticRegression,
     Perceptron,
+    SAMKNeighbors,
 )
 from fastens.online import (
     ADOB,
@@ -94,6 +95,7 @@ MODELS = {
     "plain-neighbors": KNeighbors(
         3, window=64, weights="uniform", metric="euclidean", standardize=True
     ),
+    "sam": SAMKNeighbors(3, max_rows=60, min_short_term=10),
     "replaying": REPLAYING,
     "logistic": LogisticRegression(learning_rate=0.5, decay=0.9, n_bins=7),
     "stacking": OnlineStacking([NEIGHBORS, REPLAYING, EAGER, DWM(GaussianNB(), period=2)]),
