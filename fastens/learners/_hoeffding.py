@@ -212,7 +212,7 @@ class _BatchAdaptiveTrees(StreamedMembers):
     """Likewise. A split brings two nodes and perhaps an alternate, and takes more than one row."""
 
     def __init__(self, learner: HoeffdingAdaptiveTree) -> None:
-        super().__init__(learner, n_epochs=0, standardize=False)
+        super().__init__(learner, n_epochs=0, scaling=UNSCALED)
         self.growth = learner._growth()
 
     def _capacities(self, data: Training) -> dict[str, int]:
