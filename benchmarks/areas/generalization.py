@@ -118,10 +118,16 @@ def _tree_work(name, title, target, *, data="breast", n_replicates=100_000, **op
     )
 
 
+def _rebuilds(_, result):
+    last = result.n_replicates - 1
+    same = result.replicate(last).test_votes.error == result.records["test_error"][last]
+    return Verdict(same, "the last replicate's votes give its test error")
+
+
 def _three_classes(scale):
     wine, count = load_data("wine"), scaled(100_000, scale)
     two = replace(wine, X=wine.X[wine.y < 2], y=wine.y[wine.y < 2])
-    return Contest(_study(wine, count), [_study(two, count, TWO_CLASSES)])
+    return Contest(_study(wine, count, check=_rebuilds), [_study(two, count, TWO_CLASSES)])
 
 
 def spread(correct):
