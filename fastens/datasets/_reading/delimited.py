@@ -91,12 +91,10 @@ class _Grid(TextFormat):
         mark = dialect.delimiter
         if self.n_cells > self.width:
             text = text.replace(mark * (self.n_cells - self.width) + "\n", "\n")
-        empty = mark * (self.width - 1) + "\n"
+        name = max(self.header.cells, key=len) if self.header else ""
         return not (
             mark == " "
-            or text.startswith(empty)
-            or f"\n{empty}" in text
-            or (self.header and max(self.header.cells, key=len) in text)
+            or (name and all(map(text.__contains__, name)) and name in text)  # a letter is quicker
             or any(map(_SUMMARY.match, text[-_SAMPLE_CHARACTERS:].rsplit("\n", 4)[1:]))
             or dialect.odd_lines(text, self.width, "#%").size
         )

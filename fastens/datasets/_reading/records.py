@@ -36,7 +36,7 @@ class Dialect(NamedTuple):
         return csv.reader(ended, skipinitialspace=True, strict=strict, **self._asdict())
 
     def odd_lines(self, text: str, width: int, marks: str) -> Any:
-        """Find the lines with an open quote, a mark, or another width, which pandas would pad."""
+        """Find the lines with an open quote, a mark, no value, or a width that pandas would pad."""
         data = as_bytes(text)
         starts = np.r_[0, (ends := np.flatnonzero(data == 10))[:-1] + 1]
         splits, odd = data == ord(self.delimiter), np.zeros(len(starts), bool)
@@ -49,6 +49,7 @@ class Dialect(NamedTuple):
         for mark in filter(text.__contains__, marks):
             odd |= np.logical_or.reduceat(data == ord(mark), starts)
         odd |= np.add.reduceat(splits.view(np.uint8), starts, dtype=np.uint8) != (width - 1) % 256
+        odd |= ends - starts == width - 1
         if np.count_nonzero(splits) != (width - 1) * len(starts):  # the bytes may have overflowed
             odd |= np.add.reduceat(splits, starts) != width - 1
         return np.flatnonzero(odd)
