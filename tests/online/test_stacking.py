@@ -71,6 +71,15 @@ def test_the_weight_goes_to_the_member_that_suits_the_stream():
     assert last[1] > 2 * abs(last[0])
 
 
+def test_heavy_rows_do_not_throw_the_weights_out():
+    X, y = stream("stacking", 1000, 2)
+    light, heavy = (
+        prequential(make("stacking"), X, y, sample_weight=np.full(1000, w), metrics="log_loss")
+        for w in (30, 1e9)
+    )
+    assert heavy.scores["log_loss"] < 1.5 * light.scores["log_loss"]
+
+
 @each_model
 def test_shuffled_labels_score_at_chance(name):
     X, y = stream(name, 2000, 2)

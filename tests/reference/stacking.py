@@ -19,7 +19,7 @@ class Pool:
         return softmax(self.weights @ self.logs(opinions))
 
     def learn(self, opinions, label, weight):
-        logs = self.logs(opinions)
+        logs, weight = self.logs(opinions), min(weight, 32)
         gradient = logs[:, label] - logs @ self.proba(opinions)
         hessian = np.linalg.inv(self.covariance) + weight * np.outer(gradient, gradient)
         self.weights = self.weights + np.linalg.solve(hessian, weight * gradient)

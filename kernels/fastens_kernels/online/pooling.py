@@ -15,7 +15,7 @@ import numpy as np
 from fastens_kernels.arrays import Floats, unsigned
 from fastens_kernels.jit import inline
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.protocol import argmax
+from fastens_kernels.online.protocol import MAX_STEPS, argmax
 from fastens_kernels.vector import assign, log
 
 _FLOOR = 0.002  # shared among the classes and added to each opinion, so that no expert has a veto
@@ -66,10 +66,15 @@ def pool(pools: Pools, m: int, n_classes: int, probabilities: Floats) -> int:
 def update_pool(
     pools: Pools, m: int, n_classes: int, probabilities: Floats, label: int, weight: float
 ) -> None:
-    """Learn from the row that was pooled last, into these probabilities."""
+    """Learn from the row that was pooled last, into these probabilities.
+
+    A row's weight is capped as in a gradient learner. Without a cap, the step on a heavy row grows
+    as its gradient shrinks, and throws the weights far out.
+    """
     own = unsigned(m)
     weights, covariance, logs = pools.weights[own], pools.covariance[own], pools.opinions[own]
-    gradient, step, damping = pools.steps[own, 0], pools.steps[own, 1], 1 / weight
+    gradient, step = pools.steps[own, 0], pools.steps[own, 1]
+    damping = 1 / min(weight, MAX_STEPS)
     for i in range(weights.size):
         slope = 0.0
         for k in range(n_classes):
