@@ -75,19 +75,38 @@ class TeamMachine(Machine):
     ) -> tuple[int, int]:
         last = min(last, first + len(self.bank.outputs[0].predictions))
         if last - first == 1:
-            return self._play_block(script, outputs, first, last, map)
+            return self._play_one(script, outputs, first)
         # Ctrl-C reaches only the main thread, so the block in hand ends, and members stay in step.
         with ThreadPoolExecutor(self._n_threads) as workers, ThreadPoolExecutor(1) as leader:
             each = workers.map if self._n_threads > 1 else map
             return leader.submit(self._play_block, script, outputs, first, last, each).result()
 
+    def _play_one(self, script: Script, outputs: Outputs, event: int) -> tuple[int, int]:
+        """Play an event with no thread. After Ctrl-C, all have learned its row, or none has."""
+        try:
+            return self._play_block(script, outputs, event, event + 1, map)
+        except KeyboardInterrupt:
+            done = [int(own.clock["time"][0] > self.time) for own in self.bank.streams]
+            if any(done):
+                self._play_block(script, outputs, event, event + 1, map, done)
+            raise
+
     def _play_block(
-        self, script: Script, outputs: Outputs, first: int, last: int, each: Callable[..., Any]
+        self,
+        script: Script,
+        outputs: Outputs,
+        first: int,
+        last: int,
+        each: Callable[..., Any],
+        done: list[int] | None = None,
     ) -> tuple[int, int]:
+        """Play some events. `done` says how many of them each member has played already."""
         rows, restarts = script.rows[first:last], script.actions[first:last] == RESTART
         actions = script.actions[first:last] | (~restarts).view(np.uint8) * np.uint8(PREDICT)
         common, has_restart = Script(*script[:3], rows, actions), restarts.any()
-        self.bank.stack.members.probabilities[:, : len(rows)] = 0
+        if done is None:
+            done = [0] * len(self._players)
+            self.bank.stack.members.probabilities[:, : len(rows)] = 0
 
         def play_member(i: int, done: int) -> int:
             # A restart's row number is its seed, which must differ between members.
@@ -95,10 +114,10 @@ class TeamMachine(Machine):
             _, banks, streams, answers = self.bank
             return self._players[i]((banks[i], streams[i], own, answers[i], done, len(rows)))[0]
 
-        done = [0] * len(self._players)
         while min(done) < len(rows):
-            done = list(each(play_member, range(len(done)), done))
             self._grow_keeping_ballots()
+            done = list(each(play_member, range(len(done)), done))
+        self._grow_keeping_ballots()
         return self._play((self.bank.stack, self.stream, script, outputs, first, last))
 
     def _grow_keeping_ballots(self) -> None:

@@ -80,6 +80,27 @@ def test_heavy_rows_do_not_throw_the_weights_out():
     assert heavy.scores["log_loss"] < 1.5 * light.scores["log_loss"]
 
 
+@pytest.mark.parametrize("member", range(4))
+def test_ctrl_c_in_one_row_leaves_the_members_in_step(member):
+    X, y = stream("stacking")
+    model = make("stacking").fit(X[:50], y[:50])
+    players = model._machine._players
+    play = players[member]
+
+    def interrupt(arguments):
+        players[member] = play
+        play(arguments)
+        raise KeyboardInterrupt
+
+    players[member] = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        model.learn_one(X[50], y[50])
+    done = model.n_samples_seen_
+    assert answers(model.partial_fit(X[done:], y[done:]), X) == answers(
+        make("stacking").fit(X, y), X
+    )
+
+
 @each_model
 def test_shuffled_labels_score_at_chance(name):
     X, y = stream(name, 2000, 2)
