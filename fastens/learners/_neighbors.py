@@ -76,9 +76,10 @@ class KNeighbors(IncrementalLearner):
         return check_scaling(self.standardize)
 
     def _build(self, layout: Layout) -> Any:
-        given: Any = self.window if np.ndim(self.window) == 1 else [self.window]
+        is_many = isinstance(self.window, list | tuple | range) or np.ndim(self.window) == 1
+        given: Any = self.window if is_many else [self.window]
+        check_int("the number of windows", len(given), 1, _MOST_WINDOWS)
         windows = sorted({check_int("window", size, 1, 10_000_000) for size in given})
-        check_int("the number of windows", len(windows), 1, _MOST_WINDOWS)
         return make_neighborhoods(
             layout,
             min(check_int("n_neighbors", self.n_neighbors, 1), windows[-1]),

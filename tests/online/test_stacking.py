@@ -140,6 +140,8 @@ def test_the_default_team_beats_its_members_and_learns_nothing_from_noise():
         (OnlineStacking([OnlineStacking()]), "not a stack"),
         (OnlineStacking([("a", MLP()), ("a", MLP())]), "called 'a'"),
         (OnlineStacking([MLP(0)]), "n_hidden"),
+        (OnlineStacking([KNeighbors(window=[[1, 2], 3])]), "window must be an integer"),
+        (OnlineStacking([KNeighbors(window=range(10**12))]), "number of windows"),
         (OnlineStacking(n_jobs=0), "n_jobs"),
         (OnlineBagging(OnlineStacking()), "outermost"),
         (ResetOnDrift(OnlineStacking()), "among its members"),
