@@ -19,6 +19,7 @@ _MOST_MEMBERS = 200
 
 
 def _default_team() -> list[tuple[str, OnlineClassifier]]:
+    """Return the default members. A saved stack names none, so a change here breaks its file."""
     network: dict[str, Any] = {"activation": "relu", "standardize": "ranks"}
     return [
         ("neighbors", KNeighbors(window=(50, 500, 5000), weights="learned", learn_scales=True)),

@@ -91,6 +91,7 @@ def fitted_models(rows):
         "mlp": ensembles.Bagging(learners.MLP(), 3, max_features=3),
         "nested": ensembles.Bagging(ensembles.AdaBoost(n_estimators=2), 3, max_features=3),
         "hoeffding": ensembles.Bagging(MODELS["tree"], 3),
+        "neighbors": ensembles.Bagging(MODELS["neighbors"], 3, max_features=3),
     }
     for name, model in batch.items():
         if "random_state" in model.get_params():
@@ -110,14 +111,24 @@ def start(name, rows):
     return HERE / name
 
 
-def make_models(rows):
-    folder, lines = start(f"models-{MODEL_VERSION}", rows), []
-    for name, kind, model in fitted_models(rows):
-        save(model, folder / f"{name}.fastens")
-        results = go_on(model, features(rows, kind), rows[f"{kind}.y"])
-        lines.append(json.dumps({"name": name, "rows": kind, "results": results}))
-    (folder / "expected.jsonl").write_text("\n".join(lines) + "\n")
+def rows_of(folder):
+    with np.load(folder / "rows.npz") as rows:
+        return dict(rows)
 
+
+def add_models(folder):
+    """Store the models that a folder lacks, on the rows that it has."""
+    rows = rows_of(folder)
+    for name, kind, model in fitted_models(rows):
+        if not (path := folder / f"{name}.fastens").exists():
+            save(model, path)
+            results = go_on(model, features(rows, kind), rows[f"{kind}.y"])
+            with (folder / "expected.jsonl").open("a") as lines:
+                print(json.dumps({"name": name, "rows": kind, "results": results}), file=lines)
+
+
+def start_models(rows):
+    folder = start(f"models-{MODEL_VERSION}", rows)
     table, saved = folder / "table.csv", folder / "command.fastens"
     table.write_text(TABLE)
     options = ["--model", "single", "--learner", "naive-bayes", "--save", str(saved)]
@@ -155,7 +166,8 @@ def make_sweep(rows):
 
 if __name__ == "__main__":
     if not (HERE / f"models-{MODEL_VERSION}").exists():
-        make_models(make_rows())
+        start_models(make_rows())
+    add_models(HERE / f"models-{MODEL_VERSION}")
     if not (HERE / f"study-{STUDY_VERSION}").exists():
         make_study(make_rows())
     if not (HERE / f"sweep-{SWEEP_VERSION}").exists():

@@ -18,6 +18,7 @@ from tests.stored.make import (
     SWEEP_VERSION,
     features,
     go_on,
+    rows_of,
     study,
     sweep,
 )
@@ -27,11 +28,6 @@ MODELS = [
     for path in sorted(HERE.glob("models-*/expected.jsonl"))
     for case in map(json.loads, path.read_text().splitlines())
 ]
-
-
-def rows_of(folder):
-    with np.load(folder / "rows.npz") as rows:
-        return dict(rows)
 
 
 def test_the_examples_are_found():
