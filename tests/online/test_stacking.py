@@ -71,6 +71,36 @@ def test_the_weight_goes_to_the_member_that_suits_the_stream():
     assert last[1] > 2 * abs(last[0])
 
 
+def test_heavy_rows_do_not_throw_the_weights_out():
+    X, y = stream("stacking", 1000, 2)
+    light, heavy = (
+        prequential(make("stacking"), X, y, sample_weight=np.full(1000, w), metrics="log_loss")
+        for w in (30, 1e9)
+    )
+    assert heavy.scores["log_loss"] < 1.5 * light.scores["log_loss"]
+
+
+@pytest.mark.parametrize("member", range(4))
+def test_ctrl_c_in_one_row_leaves_the_members_in_step(member):
+    X, y = stream("stacking")
+    model = make("stacking").fit(X[:50], y[:50])
+    players = model._machine._players
+    play = players[member]
+
+    def interrupt(arguments):
+        players[member] = play
+        play(arguments)
+        raise KeyboardInterrupt
+
+    players[member] = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        model.learn_one(X[50], y[50])
+    done = model.n_samples_seen_
+    assert answers(model.partial_fit(X[done:], y[done:]), X) == answers(
+        make("stacking").fit(X, y), X
+    )
+
+
 @each_model
 def test_shuffled_labels_score_at_chance(name):
     X, y = stream(name, 2000, 2)
@@ -110,6 +140,8 @@ def test_the_default_team_beats_its_members_and_learns_nothing_from_noise():
         (OnlineStacking([OnlineStacking()]), "not a stack"),
         (OnlineStacking([("a", MLP()), ("a", MLP())]), "called 'a'"),
         (OnlineStacking([MLP(0)]), "n_hidden"),
+        (OnlineStacking([KNeighbors(window=[[1, 2], 3])]), "window must be an integer"),
+        (OnlineStacking([KNeighbors(window=range(10**12))]), "number of windows"),
         (OnlineStacking(n_jobs=0), "n_jobs"),
         (OnlineBagging(OnlineStacking()), "outermost"),
         (ResetOnDrift(OnlineStacking()), "among its members"),
