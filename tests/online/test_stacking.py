@@ -71,6 +71,13 @@ def test_the_weight_goes_to_the_member_that_suits_the_stream():
     assert last[1] > 2 * abs(last[0])
 
 
+def test_a_stack_that_was_long_sure_of_a_member_drops_it_at_once():
+    X = np.random.default_rng(0).normal(size=(31_000, 2))
+    y = (X[:, 0] > 0) ^ (np.arange(31_000) >= 30_000)
+    run = prequential(OnlineStacking([GaussianNB(), KNeighbors(window=100)]), X, y)
+    assert run.curve["accuracy"].iloc[-1] > 0.85
+
+
 def test_heavy_rows_do_not_throw_the_weights_out():
     X, y = stream("stacking", 1000, 2)
     light, heavy = (

@@ -11,6 +11,7 @@ from tests.reference.online import Twin
 class Pool:
     def __init__(self, n_experts):
         self.weights, self.covariance = np.full(n_experts, 1 / n_experts), 0.05 * np.eye(n_experts)
+        self.regrets = np.zeros(n_experts)
 
     def logs(self, opinions):
         return np.log(np.array(opinions) + 0.002 / len(opinions[0]))
@@ -20,6 +21,11 @@ class Pool:
 
     def learn(self, opinions, label, weight):
         logs, weight = self.logs(opinions), min(weight, 32)
+        excess = logs[:, label] - self.logs([self.proba(opinions)])[0, label] - 1
+        self.regrets = np.maximum(self.regrets + min(weight, 1) * excess, 0)
+        if self.regrets.max() > 100:
+            self.__init__(len(logs))
+            return
         gradient = logs[:, label] - logs @ self.proba(opinions)
         hessian = np.linalg.inv(self.covariance) + weight * np.outer(gradient, gradient)
         self.weights = self.weights + np.linalg.solve(hessian, weight * gradient)

@@ -5,6 +5,9 @@ online Newton step of Hazan, Agarwal and Kale ("Logarithmic regret algorithms fo
 optimization"), which needs no rate and tells apart experts that mostly agree. They need not sum to
 1, so they also calibrate. The step's matrix drifts back toward its start, so they never stop
 moving.
+
+A long calm makes the weights large, and the steps are shortest where the pool is surely wrong. So a
+pool starts again once an expert has done far better than it, by Page's cumulative sum.
 """
 
 import math
@@ -21,6 +24,7 @@ from fastens_kernels.vector import assign, log
 _FLOOR = 0.002  # shared among the classes and added to each opinion, so that no expert has a veto
 _VARIANCE = 0.05  # of a weight, at the start
 _FORGETTING = 2e-5
+_ALLOWANCE, _MOST_REGRET = 1.0, 100.0  # of log-loss above an expert's: a row's, and the excess
 
 
 class Pools(NamedTuple):
@@ -28,6 +32,7 @@ class Pools(NamedTuple):
 
     weights: Floats  # (members, experts)
     covariance: Floats  # (members, experts, experts): the inverse of the step's Hessian
+    regrets: Floats  # (members, experts)
     opinions: Floats  # (members, experts, classes): probabilities, and after `pool` their logs
     steps: Floats  # (members, 2, experts) of scratch
 
@@ -37,6 +42,7 @@ def make_pools(layout: Layout, n_experts: int) -> Pools:
     return Pools(
         layout.array("pool_weights", (n_experts,), np.float64),
         layout.array("pool_covariance", (n_experts, n_experts), np.float64),
+        layout.array("pool_regrets", (n_experts,), np.float64),
         layout.scratch((n_experts, layout.n_classes), np.float64),
         layout.scratch((2, n_experts), np.float64),
     )
@@ -91,6 +97,14 @@ def update_pool(
         for j in range(weights.size):  # Sherman and Morrison's formula
             covariance[i, j] = (1 - _FORGETTING) * (covariance[i, j] - step[i] * step[j] / damping)
         covariance[i, i] += _FORGETTING * _VARIANCE
+    regrets, worst = pools.regrets[own], 0.0
+    pooled = log(probabilities[unsigned(label)] + _FLOOR / n_classes)
+    for i in range(weights.size):
+        excess = logs[i, unsigned(label)] - pooled - _ALLOWANCE
+        regrets[i] = max(regrets[i] + min(weight, 1.0) * excess, 0.0)
+        worst = max(worst, regrets[i])
+    if worst > _MOST_REGRET:
+        reset_pool(pools, m)
 
 
 @inline
@@ -98,7 +112,7 @@ def reset_pool(pools: Pools, m: int) -> None:
     """Trust all experts alike."""
     n_experts = pools.weights.shape[1]
     for i in range(n_experts):
-        pools.weights[m, i] = 1 / n_experts
+        pools.weights[m, i], pools.regrets[m, i] = 1 / n_experts, 0.0
         for j in range(n_experts):
             pools.covariance[m, i, j] = _VARIANCE * (i == j)
 
@@ -108,3 +122,4 @@ def copy_pool(pools: Pools, m: int, source: int) -> None:
     """Give a pool all that another has learned."""
     assign(pools.weights[m], pools.weights[source])
     assign(pools.covariance[m], pools.covariance[source])
+    assign(pools.regrets[m], pools.regrets[source])
