@@ -179,6 +179,8 @@ def _numbers_in(column: Any) -> Any:
     ):
         return None
     try:
+        if type(column) is np.ndarray and column.dtype == object:  # a Series costs a lone row much
+            return np.where(pd.isna(column), np.nan, column).astype(np.float64)
         return pd.Series(column, dtype=column.dtype).to_numpy(np.float64, na_value=np.nan)
     except OverflowError:  # an integer beyond any float: the schema says where it is
         return None
