@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastens._core.compiling import announcing_compilation
 from fastens._core.schema import Schema
 from fastens._engine.machine import Machine, entry_point, make_outputs, with_levels
 from fastens_kernels.online.layout import Layout
@@ -69,6 +70,11 @@ class TeamMachine(Machine):
         """Play a script, with up to a thread for each member."""
         self._n_threads = n_threads
         return super().play(script, **wanted)
+
+    def restart(self, seed: int) -> None:
+        """Forget everything. A new model's kernels compile here, which for a team takes a while."""
+        with announcing_compilation():
+            super().restart(seed)
 
     def _play_events(
         self, script: Script, outputs: Outputs, first: int, last: int

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from fastens._core.compiling import announcing_compilation
 from fastens.cli import _options as options
-from fastens.cli._output import announcing_compilation, note, print_json, say
+from fastens.cli._output import note, print_json, say
 
 if TYPE_CHECKING:
     from fastens.cli._findings import Findings

@@ -8,9 +8,7 @@ from __future__ import annotations
 import json
 import math
 import sys
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -65,29 +63,6 @@ def print_table(columns: Mapping[str, Sequence[str]], *, n_keys: int = 1) -> Non
 def print_json(content: Mapping[str, Any]) -> None:
     """Print one JSON object, with null for NaN and infinity."""
     print(json.dumps(_finite(content), allow_nan=False), flush=True)
-
-
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
-    """Explain the wait, once, if a kernel has to be compiled."""
-    from fastens_kernels.cache import is_writable, on_compile
-
-    first = threading.Lock()
-
-    def announce(kernel: str) -> None:
-        if first.acquire(blocking=False):
-            outlook = (
-                "later runs load them from a cache."
-                if is_writable()
-                else "every run will, until FASTENS_CACHE_DIR names a folder that can be written."
-            )
-            note(f"Compiling kernels for this machine; {outlook}")
-
-    on_compile.append(announce)
-    try:
-        yield
-    finally:
-        on_compile.remove(announce)
 
 
 def _one_line(text: str) -> str:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from fastens._core.compiling import announcing_compilation
 from fastens.cli import _options as options
-from fastens.cli._output import announcing_compilation, print_json, print_table, say
+from fastens.cli._output import print_json, print_table, say
 
 
 def reproduce(

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fastens.cli._output import announcing_compilation, note, print_json, say
+from fastens._core.compiling import announcing_compilation
+from fastens.cli._output import note, print_json, say
 
 if TYPE_CHECKING:
     from fastens.studies import Shard, StudyResult, SweepResult

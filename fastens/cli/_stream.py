@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
-from fastens._core.checks import check_choice
+from fastens._core.compiling import announcing_compilation
 from fastens._core.report import check_new_folder
 from fastens._core.wording import counted
 from fastens.cli import _options as options
-from fastens.cli._output import announcing_compilation, note, print_json, say
+from fastens.cli._output import note, print_json, say
 
 
 @options.reads_files
@@ -85,6 +85,8 @@ def stream(
 
     For accuracy and sound probabilities without tuning, try --model stacking.
     """
+    from fastens._core.checks import check_choice
+
     if voting is not None:
         check_choice("--voting", voting, ["hard", "soft"])
     if plot is not None:

@@ -4,6 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from fastens._core.compiling import announcing_compilation
 from fastens.cli import _output
 
 
@@ -32,7 +33,7 @@ def test_compilation_is_announced_once_on_standard_error(capsys):
     from fastens_kernels.cache import on_compile
 
     before = list(on_compile)
-    with _output.announcing_compilation():
+    with announcing_compilation():
         assert capsys.readouterr() == ("", "")
         on_compile[-1]("one")
         on_compile[-1]("another")
@@ -55,7 +56,7 @@ def test_a_cache_is_promised_only_if_it_can_be_written(trouble, capsys, monkeypa
         for name in ("FASTENS_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setattr(Path, "home", Mock(side_effect=RuntimeError))
-    with _output.announcing_compilation():
+    with announcing_compilation():
         on_compile[-1]("one")
     assert ("FASTENS_CACHE_DIR" if trouble else "later runs") in capsys.readouterr().err
     assert not list(folder.glob("*"))

@@ -7,8 +7,10 @@ from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB as ForeignNB
 
 import fastens
+from fastens._core.compiling import announcing_compilation
 from fastens.learners import MLP, CategoricalNB, GaussianNB, KNeighbors
 from fastens.online import OnlineBagging, OnlineStacking, ResetOnDrift, prequential
+from fastens_kernels.cache import on_compile
 from tests.online.models import MODELS, answers, each_model, make, mixed_stream, stream
 
 UNSEEDED = [("bayes", GaussianNB()), ("near", KNeighbors(3, window=20))]
@@ -37,6 +39,23 @@ def test_categorical_naive_bayes_counts_the_columns_of_text():
     stack.fit(frame, y)
     alone.partial_fit(frame[["b", "d"]], y)
     assert stack.predict_members(frame)[:, 0].tolist() == alone.predict(frame[["b", "d"]]).tolist()
+
+
+def test_a_new_stack_says_once_that_it_compiles(monkeypatch, capsys):
+    def entry_point(kernel):
+        def call(arguments):
+            for listener in on_compile:
+                listener("play")
+            return kernel(*arguments)
+
+        return call
+
+    monkeypatch.setattr("fastens._engine.team.entry_point", entry_point)
+    OnlineStacking(UNSEEDED).fit([[0], [1]], [0, 1])
+    assert capsys.readouterr().err.count("Compiling kernels") == 1
+    with announcing_compilation():
+        OnlineStacking(UNSEEDED).fit([[0], [1]], [0, 1])
+    assert capsys.readouterr().err.count("Compiling kernels") == 1
 
 
 def test_equal_members_get_seeds_of_their_own():
