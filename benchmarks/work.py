@@ -90,6 +90,12 @@ class Work:
     warm_up: bool = True
 
 
+def above_majority(_: Any, run: Any) -> Verdict:
+    """Judge a stream's run with no peer, against always saying the most common class."""
+    floor = run.majority_accuracy
+    return Verdict(run.accuracy > floor, f"accuracy {run.accuracy:.4f} (floor {floor:.3f})")
+
+
 def scaled(count: int, scale: float) -> int:
     """Scale a count, keeping enough for a standard error."""
     return max(5, round(count * scale))

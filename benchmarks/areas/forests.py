@@ -13,6 +13,7 @@ from benchmarks.work import (
     UnavailableError,
     Verdict,
     Work,
+    above_majority,
     load_data,
     scaled,
 )
@@ -34,11 +35,6 @@ def _run(kind, X, y, n_jobs=None):
     return online.prequential(kind(random_state=0, n_jobs=n_jobs), X, y)
 
 
-def _above_majority(y, _, run):
-    floor = np.unique(y, return_counts=True)[1].max() / len(y)
-    return Verdict(run.accuracy > floor, f"accuracy {run.accuracy:.4f} (floor {floor:.3f})")
-
-
 def _not_behind(n_rows, run, accuracy):
     """Our leaves treat small variances otherwise, and may do better. So only a lag is a fault."""
     tolerance = 0.005 + 0.5 / np.sqrt(n_rows)  # half a point, and a standard error at most
@@ -51,7 +47,7 @@ def _not_behind(n_rows, run, accuracy):
 def _against_moa(kind, learner, first, tuned):
     def setup(scale):
         X, y = _rows(scale)
-        ours = Side("fastens", partial(_run, kind, X, y), len(y), partial(_above_majority, y))
+        ours = Side("fastens", partial(_run, kind, X, y), len(y), above_majority)
         if reason := moa.lacks():
             return Contest(ours, missing={MOA: reason})
         call = moa.Learner(learner, X, y, warm_up=_JIT_SECONDS * scale)

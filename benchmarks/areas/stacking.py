@@ -4,7 +4,7 @@ from functools import partial
 from operator import attrgetter, itemgetter
 
 from benchmarks.peers import moa, river
-from benchmarks.work import Contest, Side, Target, Verdict, Work, load_data, scaled
+from benchmarks.work import Contest, Side, Target, Verdict, Work, above_majority, load_data, scaled
 from fastens import learners, online
 
 MOA = "MOA"
@@ -21,9 +21,11 @@ def _not_behind(ours, theirs, n_rows):
 def _stack(scale):
     data, n_rows = load_data("electricity"), scaled(10_000, scale)
     X, y = data.X[:n_rows], data.y[:n_rows]
-    ours = Side(
-        "fastens", lambda: online.prequential(online.OnlineStacking(random_state=0), X, y), n_rows
-    )
+
+    def run():
+        return online.prequential(online.OnlineStacking(random_state=0), X, y)
+
+    ours = Side("fastens", run, n_rows, above_majority)
     if reason := moa.lacks():
         return Contest(ours, missing={MOA: reason})
 
