@@ -5,7 +5,7 @@ from operator import attrgetter
 import numpy as np
 
 from benchmarks.peers import moa
-from benchmarks.work import Contest, Side, Target, Verdict, Work, load_data, scaled
+from benchmarks.work import Contest, Side, Target, Verdict, Work, above_majority, load_data, scaled
 from fastens import learners, online
 
 MOA = "MOA"
@@ -18,16 +18,12 @@ def _race(name, make, learner, first, tuned):
     def setup(scale):
         data, n_rows = load_data("electricity"), scaled(10_000, scale)
         X, y = data.X[:n_rows], data.y[:n_rows]
-        floor = np.unique(y, return_counts=True)[1].max() / n_rows
-
-        def beats_majority(_, run):
-            return Verdict(run.accuracy > floor, f"accuracy {run.accuracy:.4f} (floor {floor:.3f})")
 
         def agrees(run, accuracy):
             detail = f"accuracy {accuracy:.3f}, ours {run.accuracy:.3f} on {n_rows:,} rows"
             return Verdict(abs(run.accuracy - accuracy) <= _TOLERANCE + 1 / np.sqrt(n_rows), detail)
 
-        ours = Side("fastens", lambda: online.prequential(make(), X, y), n_rows, beats_majority)
+        ours = Side("fastens", lambda: online.prequential(make(), X, y), n_rows, above_majority)
         if reason := moa.lacks():
             return Contest(ours, missing={MOA: reason})
         peer = moa.Learner(learner, X, y, warm_up=_JIT_SECONDS * scale)

@@ -75,13 +75,10 @@ AnyLearner = Annotated[
         help=_LEARNERS,
     ),
 ]
+_USUAL_SIZES = "15; adob, bole, leveraging-bagging: 10; other forests: 100; dwm: no limit"
 Members = Annotated[
     int | None,
-    typer.Option(
-        metavar="N",
-        show_default="15; adob, bole, leveraging-bagging: 10; other forests: 100; dwm: no limit",
-        help="Ensemble size.",
-    ),
+    typer.Option(metavar="N", show_default=_USUAL_SIZES, help="Ensemble size."),
 ]
 
 
@@ -91,7 +88,7 @@ def counts(text: str, default: str | bool = True) -> Any:
 
 
 Learners = Annotated[str, typer.Option(metavar="A,B", help=f"{_LEARNERS} Several make a sweep.")]
-Sizes = Annotated[str | None, counts("Ensemble size.", "15; adob, bole: 10; dwm: no limit")]
+Sizes = Annotated[str | None, counts("Ensemble size.", _USUAL_SIZES)]
 
 
 def _how_to_read(kind: Any, flag: str, metavar: str | None, text: str) -> Any:

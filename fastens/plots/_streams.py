@@ -24,7 +24,9 @@ _LABELS = {
     "margin": "Mean margin",
     "disagreement": "Disagreement",
 }
-_METRICS = {
+_ALL_LABELS = _LABELS | {
+    "weight": "Weight",
+    "double_fault": "Double fault",
     "log_loss": "Log-loss",
     "brier": "Brier score",
     "roc_auc": "ROC AUC",
@@ -130,9 +132,7 @@ def stream_comparison(
 
 
 def _label(column: str) -> str:
-    return (_LABELS | _METRICS | {"weight": "Weight", "double_fault": "Double fault"}).get(
-        column, column
-    )
+    return _ALL_LABELS.get(column, column)
 
 
 def _majority_line(ax: Axes, accuracy: float) -> list[Artist]:

@@ -36,8 +36,7 @@ class EstimatorReplicates(Replicates):
             self.table = (self.data.standardized() if self.standardize else self.data).X
 
     def run(self, start: int, stop: int) -> Records:
-        replicates = [self.rebuild(i) for i in range(start, stop)]
-        rows = [self._record(replicate) for replicate in replicates]
+        rows = [self._record(self.rebuild(i)) for i in range(start, stop)]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
     def _record(self, replicate: Replicate) -> dict[str, float]:
