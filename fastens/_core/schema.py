@@ -10,10 +10,8 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import date, time, timedelta
 from numbers import Number
 from typing import Any, NamedTuple
 
@@ -21,8 +19,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastens._core.tables import Factor, Table, factorize
+from fastens._core.values import (
+    LARGEST_VALUE,
+    as_text,
+    check_values,
+    in_other_type,
+    is_time,
+    locate,
+    parse_numbers,
+    text_columns,
+)
 
-LARGEST_VALUE = 1e100  # so that no sum of squares overflows
 MAX_KEYS = 100_000
 
 Book = dict[Any, int]
@@ -106,8 +113,8 @@ class Schema:
             X[:, j] = factor.spread([self._level(book, value) for value in factor.values])
         for j, factor in table.factors.items():
             if j not in self.books and j not in self.empty:
-                X[:, j] = _parse(factor, table.name(j))
-        _check_values(X, table, self.allow_nan)
+                X[:, j] = parse_numbers(factor, table.name(j))
+        check_values(X, table, self.allow_nan)
         return X
 
     def encode_row(self, x: Any, learning: bool) -> Any:
@@ -156,12 +163,12 @@ class Schema:
         if value in book:
             return value
         if (type(value) is str) != (type(next(iter(book), value)) is str):  # "7" is the category 7
-            other = _in_other_type(value)
+            other = in_other_type(value)
             if other in book:
                 return other
         if len(book) < self.max_categories:
             return value
-        return Bucket(zlib.crc32(_as_text(value).encode()) % self.max_categories)
+        return Bucket(zlib.crc32(as_text(value).encode()) % self.max_categories)
 
     def _level(self, book: Book, value: Any) -> float:
         return book.get(self._key(book, value), math.nan)
@@ -218,7 +225,7 @@ class Schema:
             for j in values.keys() - declared:
                 row = int((table.factors[j].positions >= 0).argmax()) if self.is_streamed else 0
                 together.setdefault(row, {})[j] = values[j][:1] if self.is_streamed else values[j]
-            coded = declared.union(*map(_text_columns, together.values()))
+            coded = declared.union(*map(text_columns, together.values()))
         books: dict[int, Book] = self.books | {j: {} for j in sorted(coded)}
         return replace(self, books=books, empty=frozenset(empty))
 
@@ -227,97 +234,20 @@ class Schema:
         factor = table.factors.get(j) or factorize(table.numbers[:, j], j)
         first = next(iter(self.books[j] or factor.values), None)
         takes_numbers = self.categorical or factor.is_declared or isinstance(first, Number)
-        takes_times = takes_numbers or _is_time(next(iter(self.books[j]), None))
+        takes_times = takes_numbers or is_time(next(iter(self.books[j]), None))
         for value in factor.values:
-            if type(value) is not str and not takes_times and _is_time(value):
+            if type(value) is not str and not takes_times and is_time(value):
                 raise ValueError(
-                    f"X has the time {value} at {_place(factor, value, table.name(j))}: convert it "
+                    f"X has the time {value} at {locate(factor, value, table.name(j))}: convert it "
                     "to numbers, or make the column a pandas categorical"
                 )
             if type(value) is str or not isinstance(value, Number):
                 continue
             if isinstance(value, float) and math.isinf(value):
-                raise ValueError(f"X has infinity at {_place(factor, value, table.name(j))}")
+                raise ValueError(f"X has infinity at {locate(factor, value, table.name(j))}")
             if not takes_numbers and value not in self.books[j]:
                 raise ValueError(
-                    f"X has the number {value!r} at {_place(factor, value, table.name(j))}, which "
+                    f"X has the number {value!r} at {locate(factor, value, table.name(j))}, which "
                     "holds text: give a column numbers or text, or make it a pandas categorical"
                 )
         return factor
-
-
-def _text_columns(columns: Mapping[int, list[Any]]) -> set[int]:
-    """Return those that hold categories, of some columns that are not plain numbers.
-
-    Digits alone, such as a postal code, are a category. But a table with fractions written as text
-    has come from a reader that converts nothing, and all its text that spells a number is one.
-    Such a reader gives a missing number as an empty string.
-    """
-    text = {j for j, values in columns.items() if not isinstance(values[0], Number)}
-    numerals = {j for j in text if _are_numerals(v for v in columns[j] if v != "")}
-    is_unconverted = any("." in str(value) for j in numerals for value in columns[j])
-    return text - numerals if is_unconverted else text
-
-
-def _are_numerals(values: Iterable[Any]) -> bool:
-    try:
-        for value in values:
-            float(value)
-    except (TypeError, ValueError, OverflowError):
-        return False
-    return True
-
-
-def _as_text(value: Any) -> str:
-    whole = isinstance(value, float) and value.is_integer()  # 3.0 is the category 3
-    return repr(int(value) if whole else value)
-
-
-def _in_other_type(value: Any) -> Any:
-    """Return a number as text, or text as the number that it spells, or else None."""
-    if type(value) is not str:
-        return _as_text(value) if isinstance(value, Number) else None
-    for kind in (int, float):
-        with suppress(ValueError):
-            return kind(value)
-    return None
-
-
-def _is_time(value: Any) -> bool:
-    return isinstance(value, date | time | timedelta) or type(value).__name__ == "Period"
-
-
-def _place(factor: Factor, value: Any, name: Any) -> str:
-    return f"row {factor.firsts().get(value)}, column {name!r}"
-
-
-def _parse(factor: Factor, name: Any) -> NDArray[np.float64]:
-    """Return the numbers of a numeric column that were given as text or as objects."""
-    numbers = dict.fromkeys(factor.values, math.nan)
-    for value in factor.present():
-        try:
-            numbers[value] = math.nan if value == "" else float(value)
-        except OverflowError:
-            numbers[value] = math.inf
-        except TypeError as error:
-            raise TypeError(f"X has {value!r} at {_place(factor, value, name)}: {error}") from None
-        except ValueError:
-            raise ValueError(
-                f"X has text {value!r} at {_place(factor, value, name)}, which holds numbers: "
-                "give None for a missing value, or make the column a pandas categorical"
-            ) from None
-    return factor.spread(list(numbers.values()))
-
-
-def _check_values(X: NDArray[np.float64], table: Table, allow_nan: bool) -> None:
-    lowest, highest = (np.fmin, np.fmax) if allow_nan else (np.minimum, np.maximum)
-    low, high = lowest.reduce(X, None, initial=0.0), highest.reduce(X, None, initial=0.0)
-    if low >= -LARGEST_VALUE and high <= LARGEST_VALUE:
-        return
-    bad = np.abs(X) > LARGEST_VALUE if allow_nan else ~(np.abs(X) <= LARGEST_VALUE)
-    row, column = divmod(int(bad.argmax()), X.shape[1])
-    value, place = X[row, column], f"row {row}, column {table.name(column)!r}"
-    if np.isfinite(value):
-        raise ValueError(f"X has {value:g} at {place}; the limit is {LARGEST_VALUE:g} in size")
-    what = "NaN (a missing value)" if np.isnan(value) else "infinity"
-    raise ValueError(f"X has {what} at {place}")

@@ -130,6 +130,7 @@ class BatchLearner(Classifier):
         Returns
         -------
         self
+            The model itself.
         """
         member, (table, data) = self._new_members(), self._read_training(X, y, sample_weight)
         member.bag(data, 1)
@@ -138,7 +139,18 @@ class BatchLearner(Classifier):
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the class of each row."""
+        """Return the class of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         rows = self._read_rows(X)
         winners: Codes = self._member.predict(rows)[0]
         return self.classes_[winners]

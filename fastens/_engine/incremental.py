@@ -17,6 +17,7 @@ from fastens._engine.machine import Machine
 from fastens._engine.members import Members
 from fastens._engine.online import OnlineClassifier
 from fastens._engine.streamed import StreamedMembers
+from fastens_kernels.arrays import Array
 from fastens_kernels.online.stream import RANKED, RAW, STANDARDIZED
 
 
@@ -44,14 +45,17 @@ class IncrementalLearner(OnlineClassifier, BatchLearner):
     def _new_members(self) -> Members:
         return StreamedMembers(clone(self), self._n_epochs(), self._scaling())
 
+    def _hide_features(self, state: dict[str, Array], hidden: Array) -> None:
+        """Make a bagged member's state ignore the features outside its subspace.
+
+        On its own it is shown every feature. Most learners never use one that was constant.
+        """
+
     def _adopt(self, member: Members, classes: NDArray[Any], schema: Schema) -> None:
         assert isinstance(member, StreamedMembers)
         state = member.layout.snapshot()
-        arrays, seen = state.arrays, state.arrays.pop("features")
-        if "hidden_weights" in arrays:  # random weights on features outside a member's subspace
-            arrays["hidden_weights"] *= seen[:, :, None]
-        if "gains" in arrays:  # and distances along them
-            arrays["gains"][~seen] = -1
+        arrays = state.arrays
+        self._hide_features(arrays, ~arrays.pop("features"))
         if member.scaler.ranks.sizes.size:
             arrays["stream.ranked"], arrays["stream.n_ranked"] = (
                 a[None, None] for a in member.scaler.ranks

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, column_or_1d
 
 from fastens._core.labels import FEW_LABELS, Codebook, as_array
-from fastens._core.schema import LARGEST_VALUE, Schema
+from fastens._core.schema import Schema
+from fastens._core.values import LARGEST_VALUE
 from fastens_kernels.arrays import Array, Codes, Floats
 
 MAX_CLASSES = 10_000

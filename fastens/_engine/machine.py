@@ -13,13 +13,13 @@ import numpy as np
 
 from fastens._core.schema import Schema
 from fastens._engine.parallel import is_faster_by_member, play_by_member
-from fastens_kernels.arrays import Array, Codes, Floats, padded
+from fastens._engine.rows import every_row
+from fastens_kernels.arrays import Floats, padded
 from fastens_kernels.levels import make_levels
 from fastens_kernels.online.layout import Layout, State
 from fastens_kernels.online.stream import PREDICT, RESTART, Outputs, Script, make_stream, play
 
 MAX_DRIFTS = 10_000  # the latest that a model remembers, so that its memory is bounded
-UNWEIGHTED = np.zeros(0)
 _SECONDS_A_CALL = 0.05
 _MOST_EVENTS_A_CALL = 1 << 16
 
@@ -248,9 +248,3 @@ def entry_point(kernel: Any) -> Callable[[tuple[Any, ...]], tuple[int, int]]:
         return compiled(*arguments)
 
     return call
-
-
-def every_row(X: Floats, y: Codes | None, action: int, weights: Array = UNWEIGHTED) -> Script:
-    """Return the script that does the same with each row in turn."""
-    y, rows = np.zeros(len(X), np.int32) if y is None else y, np.arange(len(X), dtype=np.int64)
-    return Script(X, y, weights, rows, np.full(len(X), action, np.uint8))

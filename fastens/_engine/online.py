@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,28 +19,13 @@ from fastens._core.schema import Schema
 from fastens._core.tables import Table, read_table
 from fastens._engine.base import Classifier, lead_with
 from fastens._engine.inputs import HEAVIEST, LIGHTEST, read_labels, read_stream_weights
-from fastens._engine.machine import UNWEIGHTED, Machine, every_row
-from fastens_kernels.arrays import Codes, Floats
+from fastens._engine.machine import Machine
+from fastens._engine.rows import Rows, declare, every_row, one_label, one_row, read_stream
+from fastens_kernels.arrays import Floats
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.stream import LEARN, PREDICT, UNSCALED, Outputs, Script
 
 _LEARNED = ("_machine", "_book", "_declared", "seed_", "n_features_in_", "feature_names_in_")
-
-
-class Rows(NamedTuple):
-    """Checked and coded rows. Without weights there are none; a row of weight 0 has class 0."""
-
-    X: Floats
-    y: Codes
-    weights: Floats
-
-    def take(self, rows: slice) -> Rows:
-        """Return some of the rows."""
-        return Rows._make(part[rows] for part in self)
-
-    def script(self, action: int) -> Script:
-        """Return the script that does the same with each row in turn."""
-        return every_row(self.X, self.y, action, self.weights)
 
 
 class OnlineClassifier(Classifier):
@@ -104,7 +88,21 @@ class OnlineClassifier(Classifier):
         return self._machine.time
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Forget everything, then learn the rows once, in order."""
+        """Forget everything, then learn the rows once, in order.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows: an array, a table or a list of dicts. Text is a category, and NaN or None is
+            missing.
+        y : array-like of shape (n_samples,)
+            Labels of any type.
+
+        Returns
+        -------
+        self
+            The model itself.
+        """
         with self._learning(X, y, restart=True) as rows:
             self._play(rows.script(LEARN))
         return self
@@ -133,6 +131,7 @@ class OnlineClassifier(Classifier):
         Returns
         -------
         self
+            The model itself.
         """
         with self._learning(X, y, sample_weight, classes=classes) as rows:
             self._play(rows.script(LEARN))
@@ -171,9 +170,9 @@ class OnlineClassifier(Classifier):
             table = read_table(X, categorical=schema.categorical)
             if not new:
                 self._check_columns(table)
-            rows, schema, book = _read_stream(table, y, sample_weight, schema, book)
+            rows, schema, book = read_stream(table, y, sample_weight, schema, book)
             if classes is not None:
-                declared = _declare(classes, book, declared)
+                declared = declare(classes, book, declared)
             if new:
                 seed = resolve_seed(self._seed_source())
                 machine = self._machine_type(clone(self), schema)
@@ -229,12 +228,33 @@ class OnlineClassifier(Classifier):
         """Return the class of each row. Of tied classes, the one that was learned first wins.
 
         A lone learner's `fit` takes the classes in sorted order.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
         """
         with self._locked():
             return self.classes_[self._positions()[self._ask(X).predictions]]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each row's probability of each of `classes_`; for an ensemble, its vote share."""
+        """Return each row's probability of each of `classes_`; for an ensemble, its vote share.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of `classes_`, in that order. Each row sums to 1.
+        """
         with self._locked():
             report, positions = self._ask(X, probabilities=True), self._positions()
             probabilities = np.zeros((len(report.predictions), len(self.classes_)))
@@ -258,7 +278,7 @@ class OnlineClassifier(Classifier):
             How many rows it counts as, from 0 to 1e12.
         """
         if not hasattr(self, "_machine"):
-            self.partial_fit(_one_row(x, True), _one_label(y), sample_weight=[w])
+            self.partial_fit(one_row(x, True), one_label(y), sample_weight=[w])
             return
         machine = self._machine
         with machine.lock:
@@ -274,15 +294,24 @@ class OnlineClassifier(Classifier):
             except TypeError:
                 code = None
             if code is None:
-                (code,), book = read_labels(_one_label(y), 1, self._book)
+                (code,), book = read_labels(one_label(y), 1, self._book)
             if book is not self._book or schema is not machine.schema:
                 self._make_room(schema, book)
             machine.step(LEARN, values, code, w)
 
     def predict_one(self, x: Any) -> Any:
-        """Return the class of one row, given as for `learn_one`; None until one was learned.
+        """Return the class of one row.
 
-        A key or a category that the model has not learned is ignored.
+        Parameters
+        ----------
+        x : dict or array-like of shape (n_features,)
+            The row, as for `learn_one`. A key or a category that the model has not learned is
+            ignored.
+
+        Returns
+        -------
+        label or None
+            The class, or None if the model has learned nothing yet.
         """
         if not hasattr(self, "_machine"):
             return None
@@ -291,7 +320,18 @@ class OnlineClassifier(Classifier):
             return None if code < 0 else list(self._book)[code]
 
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
-        """Return the probability of each label learned so far, for a row as for `learn_one`."""
+        """Return each class's probability for one row.
+
+        Parameters
+        ----------
+        x : dict or array-like of shape (n_features,)
+            The row, as for `learn_one`.
+
+        Returns
+        -------
+        dict
+            The probability of each label that was learned so far. It is empty at first.
+        """
         if not hasattr(self, "_machine"):
             return {}
         with self._machine.lock:
@@ -312,7 +352,7 @@ class OnlineClassifier(Classifier):
     def _read_one(self, x: Any, *, learning: bool) -> tuple[Any, Schema]:
         """Return one row's values by the general way, and the schema that knows them."""
         schema = self._schema
-        (row,) = _one_row(x, is_pandas(x) and schema.goes_by_name(x.index))
+        (row,) = one_row(x, is_pandas(x) and schema.goes_by_name(x.index))
         if (values := schema.encode_row(row, learning)) is not None:  # a Series, or another Mapping
             return values, schema
         if not isinstance(row, dict) and (shape := np.shape(row)) != (schema.n_columns,):
@@ -320,41 +360,3 @@ class OnlineClassifier(Classifier):
         table = read_table([row], categorical=schema.categorical)
         schema = schema.learn(table) if learning else schema
         return schema.encode(table)[0], schema
-
-
-def _read_stream(
-    table: Table, y: Any, sample_weight: Any, schema: Schema, book: Codebook | None
-) -> tuple[Rows, Schema, Codebook]:
-    """Code some rows. Those of weight zero add no class, no category and no key."""
-    weights = (
-        UNWEIGHTED if sample_weight is None else read_stream_weights(sample_weight, len(table))
-    )
-    kept, codes = slice(None) if weights.all() else weights > 0, np.zeros(len(table), np.int32)
-    taught = table.take(kept)
-    if table.source is not None and table.is_keyed and 0 < len(taught) < len(table):
-        taught = read_table(list(compress(table.source, weights)), categorical=schema.categorical)
-    if len(taught) or schema.n_first is None:
-        schema = schema.learn(taught)
-    X = schema.encode(table)
-    codes[kept], book = read_labels(y, len(table), book, kept)
-    return Rows(X, codes, weights), schema, book
-
-
-def _declare(classes: Any, book: Codebook, declared: list[Any]) -> list[Any]:
-    """Return the labels that were announced, these included."""
-    known = Codebook("y", dict.fromkeys([*book, *declared]))
-    classes = list(classes) if isinstance(classes, Set) else classes
-    positions, known = read_labels(classes, len(classes), known)
-    return [*dict.fromkeys([*declared, *np.array(list(known), object)[positions]])]
-
-
-def _one_row(x: Any, by_name: bool) -> list[Any]:
-    if is_pandas(x):
-        return [x.to_dict() if by_name and x.ndim == 1 else x.to_numpy()]
-    return [dict(x) if isinstance(x, Mapping) else x]
-
-
-def _one_label(label: Any) -> NDArray[Any]:
-    labels = np.empty(1, object)
-    labels[0] = label
-    return labels

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastens._core.threads import split
+from fastens._engine.rows import learning_events
 from fastens_kernels.arrays import Ints
 from fastens_kernels.online.members import (
     Ballots,
@@ -21,7 +22,7 @@ from fastens_kernels.online.members import (
     read_block,
     review_members,
 )
-from fastens_kernels.online.stream import LEARN, RESTART, Outputs, Script
+from fastens_kernels.online.stream import RESTART, Outputs, Script
 
 _SECONDS_A_BLOCK = 0.1
 _CELLS_A_BLOCK = 1 << 21
@@ -89,10 +90,7 @@ def _reviews(machine: Any, script: Script) -> Ints:
     period = _review_period(machine)
     if not period:
         return np.zeros(0, np.int64)
-    learns = script.actions & LEARN != 0
-    if script.weights.size:
-        learns &= script.weights[script.rows] > 0
-    return np.flatnonzero(learns)[(-machine.time - 1) % period :: period] + 1
+    return np.flatnonzero(learning_events(script))[(-machine.time - 1) % period :: period] + 1
 
 
 def _play_members(

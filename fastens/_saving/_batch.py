@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fastens._core.schema import LARGEST_VALUE, Schema
+from fastens._core.schema import Schema
+from fastens._core.values import LARGEST_VALUE
 from fastens._saving._archive import Reader, Writer, require
 from fastens.ensembles._out_of_bag import OutOfBag
 from fastens.learners._random import RandomMembers

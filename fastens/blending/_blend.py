@@ -48,24 +48,26 @@ def blend(
     y : array-like of shape (n_samples,)
         The true classes or numbers.
     metric : {"log_loss", "brier", "roc_auc", "accuracy", "rmse", "mae"} or callable
-        The last two are for regression. With many classes, ROC AUC is the mean over the classes
-        of each against the rest. A function takes ``(y, prediction)``, and ``sample_weight`` if
-        there is one, and returns a loss: the lower the better.
+        What the blend should do best at. The last two names are for regression. With many classes,
+        ROC AUC is the mean over the classes of each against the rest. A function takes
+        ``(y, prediction)``, and ``sample_weight`` if there is one, and returns a loss: the lower
+        the better. It is called for every member at every step.
     n_steps : int, default=100
-        The number of additions.
+        The number of additions. A member may be added many times, and its weight is its share of
+        them.
     max_members : int, optional
-        The most members that may have weight.
+        The most members that may have weight. There is no limit by default.
     cv : int or None, default=5
         The number of folds in which the whole selection is repeated for ``cv_score``. They are
         stratified by class. None skips the estimate.
     groups : array-like of shape (n_samples,), optional
-        Rows of one group stay in one fold.
+        Each row's group, such as its patient. Rows of one group stay in one fold.
     sample_weight : array-like of shape (n_samples,), optional
-        The rows' weights.
+        The rows' weights in the metric. They are equal by default.
     random_state : int, Generator or None
-        The seed of the folds and the bags.
+        The seed of the folds and the bags. By default a fresh one is drawn.
     n_jobs : int, optional
-        The number of threads; -1 uses every core. The result does not depend on it.
+        The number of threads: one by default, and every core for -1. No result depends on it.
     n_bags : int, default=1
         With more than one, the selection is made that many times, each among a random half of the
         members, and the weights are averaged. That overfits less when rows are few.
@@ -73,11 +75,20 @@ def blend(
     Returns
     -------
     BlendResult
+        The weights, their scores and the explanation. Its ``predict`` blends new rows.
 
     Warns
     -----
     UserWarning
         If the best member is clearly worse than chance, as when the classes are swapped.
+
+    Notes
+    -----
+    Up to 10,000 members can be blended. The predictions are copied in double precision, and folds
+    need memory for up to five such copies.
+
+    Probabilities must lie between 0 and 1 and sum to 1, but for rounding to two decimals or more.
+    Logits, scores and missing predictions are refused. Weights are never negative.
 
     References
     ----------

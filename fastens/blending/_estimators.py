@@ -3,19 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import (
-    BaseEstimator,
-    ClassifierMixin,
-    RegressorMixin,
-    clone,
-    is_classifier,
-    is_regressor,
-)
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier, is_regressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import (
     GroupKFold,
@@ -24,15 +16,16 @@ from sklearn.model_selection import (
     StratifiedKFold,
     check_cv,
 )
-from sklearn.utils import _safe_indexing, assert_all_finite, get_tags, indexable
+from sklearn.utils import assert_all_finite, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from fastens._core.checks import check_bool, check_int, refuse_class, resolve_jobs, resolve_seed
 from fastens.blending._blend import blend
+from fastens.blending._fitting import TrainingData
 from fastens.blending._metrics import check_metric
-from fastens.measures._members import Member, decoder, named_models
+from fastens.measures._members import named_models
 from fastens.measures._outputs import output_of
 from fastens.measures._row_weights import check_row_weights
 from fastens_kernels.arrays import Array, Floats
@@ -104,6 +97,7 @@ class _Blending(BaseEstimator):
         Returns
         -------
         self
+            The model itself.
         """
         models, seed = self._models(), resolve_seed(self.random_state)
         if check_bool("prefit", self.prefit):
@@ -120,7 +114,7 @@ class _Blending(BaseEstimator):
         checked = check_row_weights(sample_weight, len(truth))
         weights = None if checked is None else checked.given
         classes = self._read_classes(truth, weights, models)
-        data = _TrainingData(X, truth, weights, classes)
+        data = TrainingData(X, truth, weights, classes)
 
         parallel = Parallel(resolve_jobs(self.n_jobs), prefer="threads")
         outputs = data.out_of_fold(models, lambda: self._split(X, truth, groups, seed), parallel)
@@ -170,68 +164,37 @@ class _Blending(BaseEstimator):
         return self.result_.predict(outputs)
 
 
-class _TrainingData:
-    """The training rows, and how a model learns from some of them."""
-
-    def __init__(self, X: Any, y: Array, weights: Floats | None, classes: Array | None) -> None:
-        self.X, self.y, self.weights, self.classes = X, y, weights, classes
-
-    def fit_member(self, model: Any, rows: Array | None) -> Member:
-        """Return a copy of a model that has learned these rows, or all; or a frozen model."""
-        if isinstance(model, FrozenEstimator):
-            check_is_fitted(model := model.estimator)
-            if self.classes is None:
-                return Member(model)
-            return Member(model, None, decoder(model, self.classes, on_positions=False))
-        X, y, weights = self.X, self.y, self.weights
-        if rows is not None:
-            X, y = _safe_indexing(X, rows), y[rows]
-            weights = None if weights is None else weights[rows]
-        # XGBoost takes no labels but 0, 1, ..., with none left out.
-        seen, y = (None, y) if self.classes is None else np.unique(y, return_inverse=True)
-        options = {} if weights is None else {"sample_weight": weights}
-        return Member(clone(model).fit(X, y, **options), None, seen)
-
-    def out_of_fold(
-        self, models: dict[Any, Any], split: Callable[[], list[tuple[Array, Array]]], parallel: Any
-    ) -> dict[Any, Floats]:
-        """Return each model's output for each row, from a copy that has not learned that row."""
-        unfitted = [name for name in models if not isinstance(models[name], FrozenEstimator)]
-        tasks: list[tuple[Any, Any]] = list(product(unfitted, split())) if unfitted else []
-        tasks += [(name, (None, slice(None))) for name in models if name not in unfitted]
-
-        def answer(model: Any, train: Array | None, test: Any) -> Floats:
-            member = self.fit_member(model, train)
-            return output_of(member, _safe_indexing(self.X, test), self.classes)
-
-        shape = (len(self.y),) if self.classes is None else (len(self.y), len(self.classes))
-        outputs = {name: np.empty(shape) for name in models}
-        answers = parallel(delayed(answer)(models[name], *rows) for name, rows in tasks)
-        for (name, (_, test)), output in zip(tasks, answers, strict=True):
-            outputs[name][test] = output
-        return outputs
-
-
 class BlendingClassifier(ClassifierMixin, _Blending):
     """A weighted mean of any classifiers' probabilities, with the weights that `blend` chooses.
+
+    `fit` predicts each row with copies of the models that have not learned it, chooses the weights
+    on those predictions, and fits again only the models that earned any.
 
     Parameters
     ----------
     estimators : list or dict
-        Models, or pairs of a name and a model. Each is cloned, and trained on the classes'
-        positions, unless it is wrapped in scikit-learn's ``FrozenEstimator``.
+        Any classifiers with scikit-learn's interface, or pairs of a name and a model. Each is
+        cloned, unless it is wrapped in scikit-learn's ``FrozenEstimator``. It is trained on the
+        positions of the sorted classes, so key its ``class_weight`` by 0, 1, 2 and so on.
     metric : str or callable, optional
         As in `blend`; by default ``"log_loss"``. A function gets the classes' positions.
-    n_steps, max_members, n_bags
-        As in `blend`.
+    n_steps : int
+        The number of additions to the blend. A model's weight is its share of them.
+    max_members : int, optional
+        The most models that may have weight. There is no limit by default.
+    n_bags : int
+        With more than one, the weights are averaged over that many selections, each among a random
+        half of the models. That overfits less when rows are few.
     cv : int or splitter, default=5
         The folds of the out-of-fold predictions. A number of folds is shuffled and stratified.
-    prefit : bool, default=False
-        Whether all the models are fitted already. `fit` then only chooses their weights.
+    prefit : bool
+        Whether all the models are fitted already. `fit` then only chooses their weights, and must
+        be given rows that they have not seen.
     random_state : int, Generator or None
-        The seed of the folds and the bags. The members keep their own.
+        The seed of the folds and the bags, or None for a fresh one. The models keep their own.
     n_jobs : int, optional
-        The number of threads that fit the members and choose the blend.
+        The number of threads that fit the models and choose the blend: one by default, and every
+        core for -1.
 
     Attributes
     ----------
@@ -245,6 +208,10 @@ class BlendingClassifier(ClassifierMixin, _Blending):
         Each model's out-of-fold predictions. Pass them to `blend` for a ``cv_score``.
     classes_ : ndarray
         The sorted labels, with any that only the fitted models know.
+
+    Notes
+    -----
+    Store a blend with `pickle`, as you do its models: `fastens.save` does not take it.
 
     References
     ----------
@@ -273,11 +240,33 @@ class BlendingClassifier(ClassifierMixin, _Blending):
         return self.classes_
 
     def predict_proba(self, X: Any) -> Floats:
-        """Return the blend's probability of each class."""
+        """Return the blend's probability of each class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of `classes_`, in that order. Each row sums to 1.
+        """
         return self._blend(X)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Return the likeliest class. Of tied classes, the first wins."""
+        """Return the likeliest class. Of tied classes, the first wins.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         winners = self._blend(X).argmax(axis=1)
         return np.asarray(self.classes_[winners])
 
@@ -285,8 +274,48 @@ class BlendingClassifier(ClassifierMixin, _Blending):
 class BlendingRegressor(RegressorMixin, _Blending):
     """A weighted mean of any regressors, with the weights that `blend` chooses.
 
-    Its parameters and attributes are those of `BlendingClassifier`, but that the metric is
-    ``"rmse"`` by default, and the folds are not stratified.
+    `fit` predicts each row with copies of the models that have not learned it, chooses the weights
+    on those predictions, and fits again only the models that earned any.
+
+    Parameters
+    ----------
+    estimators : list or dict
+        Any regressors with scikit-learn's interface, or pairs of a name and a model. Each is
+        cloned, unless it is wrapped in scikit-learn's ``FrozenEstimator``.
+    metric : str or callable, optional
+        ``"rmse"``, which is the default; ``"mae"``; or a loss function, as in `blend`.
+    n_steps : int
+        The number of additions to the blend. A model's weight is its share of them.
+    max_members : int, optional
+        The most models that may have weight. There is no limit by default.
+    n_bags : int
+        With more than one, the weights are averaged over that many selections, each among a random
+        half of the models. That overfits less when rows are few.
+    cv : int or splitter
+        The folds of the out-of-fold predictions. A number of folds is shuffled.
+    prefit : bool
+        Whether all the models are fitted already. `fit` then only chooses their weights, and must
+        be given rows that they have not seen.
+    random_state : int, Generator or None
+        The seed of the folds and the bags, or None for a fresh one. The models keep their own.
+    n_jobs : int, optional
+        The number of threads that fit the models and choose the blend: one by default, and every
+        core for -1.
+
+    Attributes
+    ----------
+    weights_ : pandas.Series
+        Each model's weight, by name or position.
+    estimators_ : dict
+        The fitted models that have weight.
+    result_ : BlendResult
+        The blend's explanation.
+    predictions_ : dict
+        Each model's out-of-fold predictions. Pass them to `blend` for a ``cv_score``.
+
+    Notes
+    -----
+    Store a blend with `pickle`, as you do its models: `fastens.save` does not take it.
 
     References
     ----------
@@ -303,5 +332,16 @@ class BlendingRegressor(RegressorMixin, _Blending):
     """
 
     def predict(self, X: Any) -> Floats:
-        """Return the blend's prediction."""
+        """Return the blend's prediction.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A number for each row.
+        """
         return self._blend(X)

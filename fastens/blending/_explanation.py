@@ -12,7 +12,7 @@ from fastens.blending._predictions import weighted_sum
 from fastens.blending._problem import Problem
 from fastens.blending._selection import Selection
 from fastens.blending._trials import SquaredError, residual_products
-from fastens.blending._validation import Estimate
+from fastens.blending._validation import HeldOut
 from fastens_kernels.arrays import Floats, Ints
 
 _STRICTLY_CONVEX = ("log_loss", "brier", "rmse")  # the last, once it is squared
@@ -74,7 +74,7 @@ def decompose(selection: Selection, metric: Metric) -> pd.Series[float] | None:
 
 
 def summarize(
-    problem: Problem, selection: Selection, metric: Metric, estimate: Estimate | None
+    problem: Problem, selection: Selection, metric: Metric, estimate: HeldOut | None
 ) -> pd.DataFrame:
     """Return `BlendResult.summary`."""
     rivals = problem.values[selection.best_member], problem.values.mean(axis=0)
@@ -93,7 +93,7 @@ def summarize(
 
 
 def trace(
-    problem: Problem, selection: Selection, metric: Metric, estimate: Estimate | None
+    problem: Problem, selection: Selection, metric: Metric, estimate: HeldOut | None
 ) -> pd.DataFrame:
     """Return `BlendResult.path`."""
     newcomers, _, losses = zip(*selection.stages, strict=True)

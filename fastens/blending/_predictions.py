@@ -22,7 +22,7 @@ _LAYOUTS = (
 )
 
 
-class Predictions(NamedTuple):
+class PredictionArray(NamedTuple):
     """A private copy of what the members predict."""
 
     values: Floats  # (n_members, n_samples, n_columns); a member of one number has one column
@@ -49,7 +49,7 @@ def by_name(predictions: Any) -> dict[Any, Any] | None:
     return {name: predictions[name] for name in predictions.columns.unique(0)}
 
 
-def collect(predictions: Any, classes: Sequence[Any] = (), **beside: Any) -> Predictions:
+def collect(predictions: Any, classes: Sequence[Any] = (), **beside: Any) -> PredictionArray:
     """Return finite predictions. Columns that are named after `classes` are put in their order.
 
     `beside` holds other arguments that have a value for each row.
@@ -63,7 +63,7 @@ def collect(predictions: Any, classes: Sequence[Any] = (), **beside: Any) -> Pre
         values, names = _stack(named, classes), list(named)
     if not values.size:
         raise ValueError("predictions is empty: it needs at least one row and one member")
-    found = Predictions(values, names, *_extremes(values))
+    found = PredictionArray(values, names, *_extremes(values))
     if not -LARGEST <= found.low <= found.high <= LARGEST:
         where, index = found.locate(~(np.abs(values) <= LARGEST))
         raise ValueError(
@@ -73,7 +73,7 @@ def collect(predictions: Any, classes: Sequence[Any] = (), **beside: Any) -> Pre
     return found
 
 
-def check_probabilities(found: Predictions) -> None:
+def check_probabilities(found: PredictionArray) -> None:
     """Refuse what are not probabilities, and mend in place what rounding did to those that are."""
     values = found.values
     if found.low < -_SLACK or found.high > 1 + _SLACK:

@@ -10,7 +10,7 @@ import numpy as np
 from fastens._core.labels import MAX_CLASSES, Codebook, as_array, show_labels
 from fastens._core.wording import counted, listed
 from fastens.blending._metrics import Metric, Truth
-from fastens.blending._predictions import LARGEST, Predictions, check_probabilities, collect
+from fastens.blending._predictions import LARGEST, PredictionArray, check_probabilities, collect
 from fastens.measures._row_weights import check_row_weights
 from fastens_kernels.arrays import Array, Floats, Ints
 
@@ -106,7 +106,7 @@ def _classes(y: Array, metric: Metric) -> tuple[list[Any], Ints | None]:
     return book.sorted(), book.ranks()[codes].astype(np.int64)
 
 
-def _columns_of(classes: list[Any], found: Predictions) -> Ints:
+def _columns_of(classes: list[Any], found: PredictionArray) -> Ints:
     """Return the column of each class."""
     width = found.values.shape[2]
     if len(classes) == max(width, 2):

@@ -44,6 +44,23 @@ class BlendResult:
         The name of the member with the best score.
     classes : list
         The sorted labels of ``y``; empty for regression.
+    weights : pandas.Series
+        Each member's weight, by name or position. They sum to 1.
+    score : float
+        The blend's score on the rows that it was chosen on, which flatters it.
+    cv_score : float or None
+        The score on held-out rows, averaged over the folds. This is the one to trust.
+    verdict : str
+        A sentence that says whether blending helps.
+
+    Notes
+    -----
+    The interval of the gain is a jackknife over blocks of the held-out rows. It shows the luck of
+    those rows, and not that of training the models again.
+
+    For the Brier score and squared error, ``diversity`` is Krogh and Vedelsby's ambiguity: the
+    members' weighted variance around the blend. For log-loss it is the same difference of losses,
+    but it depends on the labels.
     """
 
     metric: str
@@ -125,7 +142,18 @@ class BlendResult:
         return blended[:, 0] if width == 1 else blended
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Plot the score against the number of members, and return the axes."""
+        """Plot the score against the number of members.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default a new figure is made.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from fastens.plots import blend_path
 
         return blend_path(self.path, self.metric, ax=ax)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,12 +25,28 @@ class Folds(NamedTuple):
     block: Ints
 
 
-class Estimate(NamedTuple):
+class HeldOut(NamedTuple):
     """Held-out losses: of the blend, the best member and the plain mean, in that order."""
 
     losses: Floats
     margins: Floats  # half the width of the 95% interval of each loss minus the blend's
     by_size: Floats  # the blend's, among the first 1, 2, ... members to join
+
+
+class FoldError(ValueError):
+    """Folds cannot be made of these rows. The command line has its own words for class and cure."""
+
+    def __init__(self, problem: str, lone_class: Any = None) -> None:
+        super().__init__(problem, lone_class)
+
+    def explain(self, name_class: Callable[[Any], str], advice: str) -> str:
+        """Return the message, in which the class of a fold that has only one is named."""
+        problem, lone_class = self.args
+        name = "" if lone_class is None else name_class(lone_class)
+        return f"{problem.format(name)}; {advice}"
+
+    def __str__(self) -> str:
+        return self.explain(repr, "lower cv, or do without the estimate")
 
 
 def deal_folds(problem: Problem, n_folds: int, seed: int) -> Folds:
@@ -40,10 +57,7 @@ def deal_folds(problem: Problem, n_folds: int, seed: int) -> Folds:
         units, kind = np.unique(problem.groups, return_inverse=True)[1], "group"
     sizes = np.bincount(units)
     if len(sizes) < n_folds:
-        raise ValueError(
-            f"cannot make {n_folds:,} folds of {counted(len(sizes), kind)}; lower cv, or do "
-            "without the estimate"
-        )
+        raise FoldError(f"cannot make {n_folds:,} folds of {counted(len(sizes), kind)}")
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(sizes))
     if strata is not None:
@@ -53,14 +67,15 @@ def deal_folds(problem: Problem, n_folds: int, seed: int) -> Folds:
         dealt = rng.permutation(order[k::n_folds])
         fold[dealt], block[dealt] = k, np.arange(len(dealt)) % _BLOCKS
         if strata is not None and np.ptp(inside := strata[np.isin(units, dealt)]) == 0:
-            raise ValueError(
-                f"fold {k + 1} of {n_folds:,} has only one class, {problem.classes[inside[0]]!r}: "
-                f"too few {kind}s have another; lower cv, or do without the estimate"
+            raise FoldError(
+                f"fold {k + 1} of {n_folds:,} has only one class, {{}}: "
+                f"too few {kind}s have another",
+                problem.classes[inside[0]],
             )
     return Folds(fold[units], block[units])
 
 
-def cross_validate(problem: Problem, folds: Folds, settings: Settings, n_stages: int) -> Estimate:
+def cross_validate(problem: Problem, folds: Folds, settings: Settings, n_stages: int) -> HeldOut:
     """Return the means of the folds' losses, weighted by the folds' weights.
 
     An RMSE is averaged as a square: a mean of roots would be too low, the more so with outliers.
@@ -77,7 +92,7 @@ def cross_validate(problem: Problem, folds: Folds, settings: Settings, n_stages:
         by_size.append(np.pad(losses, (0, n_stages - len(losses)), "edge"))
     held_out, margins = _jackknife(rivals, truth, folds, metric)
     means = np.bincount(folds.fold, truth.shares()) @ np.power(by_size, metric.power)
-    return Estimate(held_out, margins, np.power(means, 1 / metric.power))
+    return HeldOut(held_out, margins, np.power(means, 1 / metric.power))
 
 
 def _jackknife(rivals: Floats, truth: Truth, folds: Folds, metric: Metric) -> tuple[Floats, Floats]:

@@ -1,6 +1,5 @@
 """``fastens blend``: weigh the models in files of predictions, and blend a test file."""
 
-import re
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -137,6 +136,7 @@ def blend(
 def _weigh(table: "Predictions", metric: str, **settings: Any) -> "BlendResult":
     """Call `blend`, and put its error on folds in the file's and the command's words."""
     from fastens.blending import blend as choose
+    from fastens.blending._validation import FoldError
 
     rows: dict[str, Any] = {"groups": table.groups, "sample_weight": table.sample_weight}
     try:
@@ -144,10 +144,9 @@ def _weigh(table: "Predictions", metric: str, **settings: Any) -> "BlendResult":
             # The notes say that in the file's classes, where `blend` sees only their positions.
             warnings.filterwarnings("ignore", "even the best member")
             return choose(table.members, table.y, metric, **rows, **settings)
-    except ValueError as error:
-        text = re.sub(
-            r"(?<=one class, )\d+",
-            lambda code: f"{table.classes[int(code[0])]!r} of {table.y.name!r}",
-            str(error),
+    except FoldError as error:
+        text = error.explain(
+            lambda code: f"{table.classes[code]!r} of {table.y.name!r}",
+            "lower --cv, or give --cv 0",
         )
-        raise ValueError(re.sub("lower cv, .*", "lower --cv, or give --cv 0", text)) from None
+        raise ValueError(text) from None

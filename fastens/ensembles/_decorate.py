@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastens._core.checks import check_float, check_int
-from fastens._core.schema import LARGEST_VALUE
+from fastens._core.values import LARGEST_VALUE
 from fastens._engine.inputs import Training
 from fastens.ensembles._base import SoftEnsemble
 from fastens.ensembles._varied import fit_one, generator, joined, known_means, summed_probabilities

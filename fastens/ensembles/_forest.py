@@ -40,20 +40,22 @@ _ROWS_A_CALL = 1 << 16  # over all the trees of a call, which then takes about 2
 class RandomForest(SoftEnsemble):
     """Trees whose nodes each try a few random features, with their probabilities averaged.
 
+    Each tree is grown on its own random sample of the rows. The trees therefore make different
+    mistakes, which the average cancels.
+
     Parameters
     ----------
     n_estimators : int
         The number of trees.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
-        The threads that fit and predict: one by default, and -1 for every core. No result depends
-        on it.
+        The number of threads: one by default, and every core for -1. No result depends on it.
     max_features : {"sqrt", "log2"}, int, float or None
-        The features that a node draws: a rule, a number, a share, or all. It draws more only if
-        none of those can split it.
+        The number of features that a node draws: the square root or the logarithm of their number,
+        a count, a share, or None for all. It draws more only if none of those can split it.
     max_depth : int, optional
-        No limit by default.
+        The most splits from the root to a leaf. There is no limit by default.
     min_samples_leaf : int
         The fewest rows in a leaf. A row counts each time it is drawn, or else by its weight.
     extra_trees : bool
@@ -64,23 +66,42 @@ class RandomForest(SoftEnsemble):
     max_samples : int or float
         The rows drawn for each tree: a number, or a share of all rows.
     class_weight : "balanced" or dict, optional
-        Multiplies the weights of each class's rows; ``"balanced"`` gives all classes one total.
+        Multiplies the weights of each class's rows; ``"balanced"`` gives all classes one total. By
+        default the classes are not weighted.
     oob_score : bool
         Whether `fit` tests each training row on the trees that did not draw it. It warns if some
         rows are so heavy, by their own weight or their class's, that every tree draws them.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     feature_importances_ : ndarray of shape (n_features,)
         Each feature's share of the fall in Gini impurity, averaged over the trees.
     estimator_importances_ : ndarray of shape (n_members, n_features)
         The same for each tree.
-    oob_score_, oob_decision_function_, oob_votes_
-        With `oob_score`: the out-of-bag accuracy, probabilities and `Votes`.
+    oob_score_ : float
+        With `oob_score`, the accuracy on the training rows, each judged by the trees that did not
+        draw it, which is called out of bag.
+    oob_decision_function_ : ndarray of shape (n_samples, n_classes)
+        With `oob_score`, each training row's probabilities from those trees.
+    oob_votes_ : Votes
+        With `oob_score`, those trees' votes, so that diversity can be measured without a test set.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list of DecisionTree
+        A copy of each tree.
+
+    Notes
+    -----
+    The defaults are scikit-learn's. Unlike its trees, these split on categories as such. A node
+    cuts the range of ranks that it meets into at most 256 bins, so deep nodes see every value.
+
+    `oob_votes_` has equally many votes for every row, about 29 from 100 trees. A heavy row is
+    seldom out of bag, which lowers that number; a smaller `max_samples` helps. Extra trees fit
+    every row that they are given, so weights do little there unless `max_depth` is set.
 
     References
     ----------

@@ -4,6 +4,7 @@ from typing import Any
 
 from fastens._core.checks import check_choice, check_float, check_int
 from fastens._engine.incremental import IncrementalLearner, check_scaling
+from fastens_kernels.arrays import Array
 from fastens_kernels.learners.linear import make_linears
 from fastens_kernels.learners.logistic import make_logistics
 from fastens_kernels.learners.mlp import make_networks
@@ -141,6 +142,9 @@ class MLP(_GradientLearner):
         size = check_int("buffer_size", self.buffer_size, 1, 10_000_000)
         n_replays = check_int("n_replays", self.n_replays, 0, 1000)
         return make_replays(layout, bank, n_replays, size) if n_replays else bank
+
+    def _hide_features(self, state: dict[str, Array], hidden: Array) -> None:
+        state["hidden_weights"] *= ~hidden[:, :, None]  # they still have their random start
 
 
 class LinearSVM(_GradientLearner):

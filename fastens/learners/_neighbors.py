@@ -7,6 +7,7 @@ import numpy as np
 
 from fastens._core.checks import check_bool, check_choice, check_int
 from fastens._engine.incremental import IncrementalLearner, check_scaling
+from fastens_kernels.arrays import Array
 from fastens_kernels.learners.neighbors import DISTANCE, LEARNED, UNIFORM, make_neighborhoods
 from fastens_kernels.online.layout import Layout
 
@@ -88,3 +89,6 @@ class KNeighbors(IncrementalLearner):
             check_choice("metric", self.metric, ["manhattan", "euclidean"]) == "euclidean",
             check_bool("learn_scales", self.learn_scales),
         )
+
+    def _hide_features(self, state: dict[str, Array], hidden: Array) -> None:
+        state["gains"][hidden] = -1  # a scale of zero

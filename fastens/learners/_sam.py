@@ -2,13 +2,9 @@
 
 from typing import Any
 
-from numpy.typing import NDArray
-
 from fastens._core.checks import check_float, check_int
-from fastens._core.schema import Schema
 from fastens._engine.incremental import IncrementalLearner, check_scaling
-from fastens._engine.members import Members
-from fastens._engine.streamed import StreamedMembers
+from fastens_kernels.arrays import Array
 from fastens_kernels.learners.sam.memories import make_memories
 from fastens_kernels.online.layout import Layout
 
@@ -100,8 +96,5 @@ class SAMKNeighbors(IncrementalLearner):
             layout, k, capacity, min(int(share * capacity), capacity - 1), shortest
         )
 
-    def _adopt(self, member: Members, classes: NDArray[Any], schema: Schema) -> None:
-        assert isinstance(member, StreamedMembers)
-        arrays = member.layout.arrays
-        arrays["ignored"][...] = ~arrays["features"]  # on its own, it is shown every feature
-        super()._adopt(member, classes, schema)
+    def _hide_features(self, state: dict[str, Array], hidden: Array) -> None:
+        state["ignored"][...] = hidden

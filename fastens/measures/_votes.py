@@ -85,6 +85,11 @@ class Votes:
             The members' voting weights.
         sample_weight : array-like of shape (n_samples,), optional
             The rows' weights.
+
+        Returns
+        -------
+        Votes
+            Votes that have no labels.
         """
         table, names = _inputs.check_table(correct, "correct")
         bits = _packing.pack_oracle(table)
@@ -109,6 +114,11 @@ class Votes:
             The true labels.
         sample_weight : array-like of shape (n_samples,), optional
             The rows' weights.
+
+        Returns
+        -------
+        Votes
+            The members' votes on these rows.
         """
         from fastens.measures._members import known_classes, member_predictions
 
@@ -296,16 +306,18 @@ class Votes:
 
         Parameters
         ----------
-        measures, undefined
-            As for `diversity`.
+        measures : str or iterable of str, optional
+            Names from `MEASURES`; all of them by default.
+        undefined : float, optional
+            The value of a pair whose measure is 0/0, as for `diversity`.
         confidence : float
-            Between 0 and 1.
+            The share of the resamples that an interval covers, between 0 and 1.
         n_resamples : int
             The number of resamples of the rows.
         random_state : int, Generator or None
-            The seed.
+            The seed of all random draws. By default a fresh one is drawn.
         n_jobs : int, optional
-            The number of threads: one by default, and all cores for -1.
+            The number of threads: one by default, and every core for -1. No result depends on it.
 
         Returns
         -------

@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from fastens._core.checks import check_choice, check_int, refuse_class
 from fastens._core.schema import Schema
-from fastens._engine.machine import Machine, every_row
+from fastens._engine.machine import Machine
 from fastens._engine.online import OnlineClassifier
+from fastens._engine.rows import every_row
 from fastens.drift import DDM
 from fastens.drift._base import rule_of
 from fastens.learners import MLP, GaussianNB

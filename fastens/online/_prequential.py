@@ -16,8 +16,8 @@ from fastens._core.labels import Codebook, class_array, show_labels
 from fastens._core.schema import Schema
 from fastens._core.threads import split
 from fastens._engine.inputs import read_labels
-from fastens._engine.machine import every_row
-from fastens._engine.online import OnlineClassifier, Rows
+from fastens._engine.online import OnlineClassifier
+from fastens._engine.rows import Rows, every_row
 from fastens.online._metrics import OF_ONE_CLASS, OF_PROBABILITIES, Metrics, check_metrics
 from fastens.online._probabilities import (
     HardVotesWarning,

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from fastens._engine.base import lead_with
+from fastens._engine.rows import learning_events
 from fastens.online._base import Wrapper
 from fastens_kernels.arrays import Codes, Floats
-from fastens_kernels.online.stream import LEARN, Script
+from fastens_kernels.online.stream import Script
 
 
 class HardVotesWarning(UserWarning):
@@ -31,9 +32,7 @@ def settle_lone_class(probabilities: Floats, script: Script, n_seen: int) -> Non
     """
     if n_seen > 1:
         return
-    teaches = (script.actions & LEARN > 0) & (script.y[script.rows] > 0)
-    if script.weights.size:
-        teaches &= script.weights[script.rows] > 0
+    teaches = learning_events(script) & (script.y[script.rows] > 0)
     alone = slice(teaches.argmax() + 1 if teaches.any() else None)  # a row is predicted first
     probabilities[alone] = 0
     probabilities[alone, 0] = 1

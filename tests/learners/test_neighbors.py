@@ -7,7 +7,8 @@ from scipy.stats import rankdata
 from sklearn.neighbors import KNeighborsClassifier
 
 from fastens._core.schema import Schema
-from fastens._engine.machine import Machine, every_row
+from fastens._engine.machine import Machine
+from fastens._engine.rows import every_row
 from fastens.ensembles import Bagging
 from fastens.learners import KNeighbors, LogisticRegression
 from fastens.online import prequential

@@ -5,7 +5,8 @@ import pytest
 
 from fastens import datasets
 from fastens._core.schema import Schema
-from fastens._engine.machine import Machine, every_row
+from fastens._engine.machine import Machine
+from fastens._engine.rows import every_row
 from fastens.learners import MLP, Perceptron
 from fastens.online import OnlineDivBoost, prequential
 from fastens_kernels.online.members import make_block, read_block
