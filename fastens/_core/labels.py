@@ -206,3 +206,14 @@ def show_labels(labels: Collection[Any]) -> str:
     """Return the first few labels, as a set is written."""
     shown = [repr(label) for label in sorted(labels, key=natural_key)[:6]]
     return "{" + ", ".join(shown) + (", ...}" if len(labels) > len(shown) else "}")
+
+
+def code_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], Codebook]:
+    """Return the code of each row's label, and their book. One column of a table will do."""
+    labels = as_array(y, "y")
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if labels.shape != (n_rows,):
+        raise ValueError(f"X has {n_rows:,} rows, but y has shape {labels.shape}")
+    book = Codebook("y")
+    return book.encode(labels), book

@@ -10,7 +10,7 @@ import numpy as np
 from fastens._core.schema import Schema
 from fastens._engine.categories import count_levels
 from fastens._saving._archive import Reader, Writer, require
-from fastens.ensembles._rotated import Columns, RotatedMembers, is_rotated, rotated_schema
+from fastens.ensembles._rotated import RotatedMembers, ScaledColumns, is_rotated, rotated_schema
 from fastens.ensembles._varied import joined
 
 
@@ -38,4 +38,4 @@ def read(schema: Schema, reader: Reader, read_models: Callable[[Schema], Any]) -
     whole = read_models(seen)
     require(whole.n_members == len(groups), "the number of members")
     models = [whole.take([i]) for i in range(len(groups))]
-    return RotatedMembers(Columns(schema, means, ranges), models, groups, axes)
+    return RotatedMembers(ScaledColumns(schema, means, ranges), models, groups, axes)

@@ -14,7 +14,7 @@ from fastens.cli import _options as options
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from fastens.cli._findings import Findings, Part
+    from fastens.cli._findings import CommandFindings, Topic
     from fastens.panels import AgreementResult
 
 _MOST_PAIRED = 300  # judges; a crowd's pairs would swamp the output
@@ -110,10 +110,10 @@ def agreement(
     findings.show(f"Agreement in {file.name}", [size, *notes, *panel.notes], out, json)
 
 
-def _findings(panel: "AgreementResult") -> "Findings":
+def _findings(panel: "AgreementResult") -> "CommandFindings":
     import pandas as pd
 
-    from fastens.cli._findings import Findings, Part
+    from fastens.cli._findings import CommandFindings, Topic
 
     has_gold, is_small = "gold" in panel.items, panel.n_members <= _MOST_PAIRED
     names = ["observed_agreement", "fleiss_kappa", "krippendorff_alpha", "effective_members"]
@@ -141,35 +141,35 @@ def _findings(panel: "AgreementResult") -> "Findings":
         + " Gold accuracy is measured on the items with a gold label." * has_gold
     ]
     parts = [
-        Part("agreement", on_figures, pd.DataFrame(figures.items(), columns=["measure", "value"])),
-        Part("judges", on_judges, judges.sort_values("accuracy", ascending=False, kind="stable")),
+        Topic("agreement", on_figures, pd.DataFrame(figures.items(), columns=["measure", "value"])),
+        Topic("judges", on_judges, judges.sort_values("accuracy", ascending=False, kind="stable")),
         *([_pairs(panel)] if is_small else []),
         *([_confusions(panel)] if 1 < len(panel.classes) <= _MOST_CONFUSED else []),
         _consensus(panel, items),
     ]
     if not is_small:
         on_judges.append(f"Pairs are listed for up to {_MOST_PAIRED} judges; Python gives more.")
-    return Findings(summary, parts)
+    return CommandFindings(summary, parts)
 
 
 def _with_names(table: "DataFrame", key: str) -> "DataFrame":
     return table.rename_axis(key).reset_index()
 
 
-def _pairs(panel: "AgreementResult") -> "Part":
+def _pairs(panel: "AgreementResult") -> "Topic":
     from fastens import plots
-    from fastens.cli._findings import Figure, Part
+    from fastens.cli._findings import Figure, Topic
 
     pairs, kappa = panel.pairs, panel.pairwise_kappa
     ends = pairs.drop(pairs.index[_N_SHOWN:-_N_SHOWN]).drop(columns="error_correlation")
     heat = partial(plots.pairwise, kappa, names=list(kappa.columns), label="Cohen's kappa")
     figure = Figure("pairs", heat, "A blank pair shares no item, or its kappa is 0/0.", (7, 5.5))
     sentence = "Cohen's kappa on the items that both judged, from the most alike to the least."
-    return Part("pairs", [sentence], pairs, (figure,) * pairs["kappa"].notna().any().item(), ends)
+    return Topic("pairs", [sentence], pairs, (figure,) * pairs["kappa"].notna().any().item(), ends)
 
 
-def _confusions(panel: "AgreementResult") -> "Part":
-    from fastens.cli._findings import Part
+def _confusions(panel: "AgreementResult") -> "Topic":
+    from fastens.cli._findings import Topic
 
     rates = panel.confusion_matrices.rename_axis(["judge", "truth"]).stack(future_stack=True)
     table = rates.rename("rate").reset_index()  # type: ignore[call-overload]
@@ -177,11 +177,13 @@ def _confusions(panel: "AgreementResult") -> "Part":
     sentence = (
         "The estimated rate of a judge's verdict, given the truth. The terminal shows the worst."
     )
-    return Part("confusions", [sentence], table, brief=worst.astype({"truth": str, "verdict": str}))
+    return Topic(
+        "confusions", [sentence], table, brief=worst.astype({"truth": str, "verdict": str})
+    )
 
 
-def _consensus(panel: "AgreementResult", items: "DataFrame") -> "Part":
-    from fastens.cli._findings import Part
+def _consensus(panel: "AgreementResult", items: "DataFrame") -> "Topic":
+    from fastens.cli._findings import Topic
 
     sizes = panel.consensus.value_counts()
     shares = ", ".join(f"{name} ({size:,})" for name, size in sizes.head(12).items())
@@ -195,4 +197,4 @@ def _consensus(panel: "AgreementResult", items: "DataFrame") -> "Part":
     doubtful["item"], doubtful["consensus"] = (
         [str(value)[:30] for value in doubtful[name]] for name in ("item", "consensus")
     )
-    return Part("consensus", sentences, items, brief=doubtful)
+    return Topic("consensus", sentences, items, brief=doubtful)

@@ -113,11 +113,11 @@ def blend(
     table = read_predictions(
         map(str, files),  # as text, so that "-" is standard input
         members=None if members is None else options.split_list(members),
-        positive=positive,
+        pos_label=positive,
         regression=None if measure is None else measure.needs == "numbers",
-        id_column=id_column,
+        ids=id_column,
         groups=groups,
-        weight=weight,
+        sample_weight=weight,
         **reading,
     )
     if hard and not table.classes:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fastens._core.wording import counted
-from fastens.cli._findings import Figure, Findings, Part
+from fastens.cli._findings import CommandFindings, Figure, Topic
 
 if TYPE_CHECKING:
     from fastens.blending import BlendResult
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 TABLES = ("scores", "members", "gain", "sizes")
 
 
-def describe(table: Predictions, result: BlendResult, n_folds: int, seed: int) -> Findings:
+def describe(table: Predictions, result: BlendResult, n_folds: int, seed: int) -> CommandFindings:
     """Describe how the blend scores, who is in it, and where its gain comes from."""
     split = result.decomposition
     summary: dict[str, Any] = {
@@ -38,7 +38,9 @@ def describe(table: Predictions, result: BlendResult, n_folds: int, seed: int) -
     parts = [_scores(result, n_folds, seed), _members(result), *_gain(result), _sizes(result)]
     # Members differ in the fourth digit of the score, whatever its units.
     decimals = int(np.clip(4 - np.floor(np.log10(result.score or 1)), 2, 12))
-    return Findings(summary, [part._replace(brief=_brief(part.table, decimals)) for part in parts])
+    return CommandFindings(
+        summary, [part._replace(brief=_brief(part.table, decimals)) for part in parts]
+    )
 
 
 def _brief(table: pd.DataFrame, decimals: int) -> pd.DataFrame:
@@ -49,7 +51,7 @@ def _brief(table: pd.DataFrame, decimals: int) -> pd.DataFrame:
     return table.assign(**{name: written(name) for name in table.select_dtypes(float).columns})
 
 
-def _scores(result: BlendResult, n_folds: int, seed: int) -> Part:
+def _scores(result: BlendResult, n_folds: int, seed: int) -> Topic:
     rivals = result.summary.reset_index(drop=True)
     rivals.insert(0, result.metric, ["the blend", "the best member", "the mean of all"])
     sentences = [result.verdict, "The score is on the rows that chose the blend, which flatter it."]
@@ -58,20 +60,20 @@ def _scores(result: BlendResult, n_folds: int, seed: int) -> Part:
             f" For cv_score, each choice was made again in {n_folds:,} folds (seed {seed}). The "
             "gain is the blend's on the held-out rows; low and high bound its 95% interval."
         )
-    return Part("scores", sentences, rivals)
+    return Topic("scores", sentences, rivals)
 
 
-def _members(result: BlendResult) -> Part:
+def _members(result: BlendResult) -> Topic:
     table = result.table.reset_index().sort_values("weight", ascending=False, kind="stable")
     sentences = [
         f"The blend takes {np.count_nonzero(table['weight']):,} of {counted(len(table), 'member')}."
         f" The best alone is {result.best_member}.",
         "If a member is dropped, the others share its weight. Its twin predicts most alike.",
     ]
-    return Part("members", sentences, table)
+    return Topic("members", sentences, table)
 
 
-def _gain(result: BlendResult) -> list[Part]:
+def _gain(result: BlendResult) -> list[Topic]:
     if (split := result.decomposition) is None or np.count_nonzero(result.weights) == 1:
         return []
     sentence = (
@@ -79,10 +81,10 @@ def _gain(result: BlendResult) -> list[Part]:
         f"{-split['accuracy']:.4g}, and their diversity wins {split['diversity']:.4g}: a gain of "
         f"{split['gain']:.4g} over the best member."
     )
-    return [Part("gain", [sentence], split.to_frame().T)]
+    return [Topic("gain", [sentence], split.to_frame().T)]
 
 
-def _sizes(result: BlendResult) -> Part:
+def _sizes(result: BlendResult) -> Topic:
     sentences = ["The best blend among the first members to join; --keep N stops at a size."]
     curve = Figure("sizes", result.plot, "The score against the number of members.")
-    return Part("sizes", sentences, result.path, (curve,))
+    return Topic("sizes", sentences, result.path, (curve,))

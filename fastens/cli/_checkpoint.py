@@ -11,15 +11,23 @@ from fastens._engine.online import OnlineClassifier
 from fastens._saving import load_with, save_with
 from fastens.cli._coded_columns import CodedColumns
 from fastens.cli._columns import Columns
+from fastens.cli._estimators import is_estimator, read_model
 from fastens.drift import Scheduled
-from fastens.studies._models import check_models, learner_for, make_detector, make_model
+from fastens.studies._models import (
+    adopt_model,
+    check_models,
+    learner_for,
+    make_detector,
+    make_model,
+    own_learner,
+)
 from fastens.studies._running.identity import identity
 
 _LASTING = ("na_values", "categorical", "drop")  # they hold for a stream, and not for one file
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ModelOptions:
     """The options that make one model, under their names on the command line."""
 
     model: str
@@ -36,6 +44,10 @@ class Recipe:
         detector = None if self.detector is None else make_detector(self.detector)
         if self.alarm_every is not None:
             detector = Scheduled(period=self.alarm_every, detector=detector or make_detector("ddm"))
+        if is_estimator(self.model):
+            model = adopt_model(self.model, read_model(self.model), detector)
+            lacks_seed = "random_state" in model.get_params() and model._seed_source() is None
+            return model.set_params(random_state=self.seed) if lacks_seed else model
         settings: dict[str, Any] = {
             "n_members": self.members,
             "detector": detector,
@@ -43,6 +55,26 @@ class Recipe:
             "voting": self.voting,
         }
         return make_model(self.model, self.learner, **settings)
+
+    def learner_name(self) -> Any:
+        """Return the name of the learner that the model is made of."""
+        if is_estimator(self.model):
+            return own_learner(self.make())
+        return learner_for(check_models(self.model)[0], self.learner)
+
+    def takes_detector(self) -> bool:
+        """Tell whether the model has a place for a detector that its arguments do not fill."""
+        return getattr(replace(self, detector=None, alarm_every=None).make(), "detector", 0) is None
+
+    def idle_options(self) -> list[str]:
+        """Return those of ``--learner``, ``--members`` and ``--voting`` that change nothing."""
+        names = [] if is_estimator(self.model) else list(self.make().get_params())
+        is_idle = {
+            "--learner": self.learner and self.learner_name() != self.learner,
+            "--members": self.members and not any(name.endswith("_estimators") for name in names),
+            "--voting": self.voting and not any(name.endswith("voting") for name in names),
+        }
+        return [option for option in is_idle if is_idle[option]]
 
     def check_agrees(self, given: dict[str, Any]) -> None:
         """Refuse any option that would have made another model."""
@@ -62,7 +94,7 @@ class Checkpoint(NamedTuple):
     """All that a run needs to go on."""
 
     model: Any
-    recipe: Recipe
+    recipe: ModelOptions
     columns: Columns
     reading: dict[str, Any]
 
@@ -85,12 +117,11 @@ def read_checkpoint(path: Path) -> Checkpoint:
     try:
         stream = document["stream"]
         kind = CodedColumns if "features" in stream["columns"] else Columns
-        recipe, columns = Recipe(**stream["options"]), kind(**stream["columns"])
+        recipe, columns = ModelOptions(**stream["options"]), kind(**stream["columns"])
         reading = {
             name: stream["reading"][name] for name in _LASTING if name in stream.get("reading", ())
         }
-        check_models([recipe.model])
-        texts = [columns.label, learner_for(recipe.model, recipe.learner)]
+        texts = [columns.label, recipe.learner_name()]
         is_fitted = isinstance(model, OnlineClassifier) and hasattr(model, "_machine")
         if is_fitted and all(isinstance(text, str) for text in texts):
             return Checkpoint(model, recipe, columns, reading)

@@ -1,4 +1,4 @@
-"""``--model`` of the studies that also take estimators, written as in Python.
+"""``--model`` of the commands that also take estimators, written as in Python.
 
 The text is parsed and never run: it can hold only the catalog's classes and plain values.
 """
@@ -22,14 +22,32 @@ def with_estimators(names: str, example: str = _EXAMPLE) -> Any:
 
 def read_models(text: str) -> dict[str, Any]:
     """Return the names and estimators of a list such as ``keep, mine=DWM(period=5)``, by label."""
-    models: dict[str, Any] = {}
+    return {label: read_model(source) for label, source in split_models(text).items()}
+
+
+def split_models(text: str) -> dict[str, str]:
+    """Return the text of each model in such a list, by label."""
+    sources: dict[str, str] = {}
     for item in filter(None, map(str.strip, _split(text))):
         labeled = re.fullmatch(r"([^=(]+?)\s*=\s*(.*)", item, re.DOTALL)
         label, source = labeled.groups() if labeled else (item, item)
-        if label in models and item != label:
+        if label in sources and item != label:
             raise ValueError(f"--model names two models {label!r}")
-        models[label] = _read_estimator(source) if "(" in source else source
-    return models
+        sources[label] = source
+    return sources
+
+
+def is_estimator(source: str) -> bool:
+    """Tell a class with its arguments from a model's name."""
+    return "(" in source
+
+
+def read_model(source: str) -> Any:
+    """Return the estimator that a text describes, or else the text, which is a name."""
+    try:
+        return _build(ast.parse(source, mode="eval").body) if is_estimator(source) else source
+    except SyntaxError as error:
+        raise ValueError(f"--model cannot read {source!r}: {error.msg}") from None
 
 
 def _split(text: str) -> Iterator[str]:
@@ -41,13 +59,6 @@ def _split(text: str) -> Iterator[str]:
             yield text[start:i]
             start = i + 1
     yield text[start:]
-
-
-def _read_estimator(source: str) -> Any:
-    try:
-        return _build(ast.parse(source, mode="eval").body)
-    except SyntaxError as error:
-        raise ValueError(f"--model cannot read {source!r}: {error.msg}") from None
 
 
 def _build(node: ast.expr) -> Any:

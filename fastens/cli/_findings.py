@@ -36,7 +36,7 @@ class Figure(NamedTuple):
     size: tuple[float, float] = (7, 4.5)
 
 
-class Part(NamedTuple):
+class Topic(NamedTuple):
     """One topic. The terminal gets `brief` in place of the table, if there is one."""
 
     name: str
@@ -46,11 +46,11 @@ class Part(NamedTuple):
     brief: pd.DataFrame | None = None
 
 
-class Findings(NamedTuple):
+class CommandFindings(NamedTuple):
     """A command's results: as JSON, and as topics to read."""
 
     summary: dict[str, Any]
-    parts: list[Part]
+    parts: list[Topic]
 
     def show(self, title: str, notes: list[str], out: Path | None, json: bool) -> None:
         """Print the findings as text or JSON, and write their report if `out` is given."""
@@ -93,7 +93,7 @@ class Findings(NamedTuple):
         return report
 
 
-def diversity(votes: Votes, n_resamples: int, seed: int, n_jobs: int) -> Findings:
+def diversity(votes: Votes, n_resamples: int, seed: int, n_jobs: int) -> CommandFindings:
     """Measure the members, their margins and their pairs."""
     values, split = votes.diversity(), good_bad_diversity(votes)
     intervals = votes.intervals(n_resamples=n_resamples, random_state=seed, n_jobs=n_jobs)
@@ -139,14 +139,14 @@ def diversity(votes: Votes, n_resamples: int, seed: int, n_jobs: int) -> Finding
         "margins", partial(plots.margin_distribution, margins), "The height at 0 is the error."
     )
     parts = [
-        Part("measures", on_measures, measures),
-        Part(
+        Topic("measures", on_measures, measures),
+        Topic(
             "members", on_members, members.sort_values("accuracy", ascending=False, kind="stable")
         ),
-        Part("margins", on_margins, pd.DataFrame([spread]), (curve,)),
+        Topic("margins", on_margins, pd.DataFrame([spread]), (curve,)),
         _pairs(votes, pairs),
     ]
-    return Findings(summary, parts)
+    return CommandFindings(summary, parts)
 
 
 def _pair_table(votes: Votes) -> pd.DataFrame:
@@ -158,7 +158,7 @@ def _pair_table(votes: Votes) -> pd.DataFrame:
     return table.sort_values("disagreement", kind="stable")
 
 
-def _pairs(votes: Votes, pairs: pd.DataFrame) -> Part:
+def _pairs(votes: Votes, pairs: pd.DataFrame) -> Topic:
     ends = pairs.drop(pairs.index[_N_PAIRS:-_N_PAIRS])
     most, least = (f"{first} and {second}" for first, second in pairs.iloc[[0, -1], :2].to_numpy())
     heat = partial(plots.pairwise, votes.pairwise("q"), names=votes.member_names, label="Q")
@@ -173,10 +173,10 @@ def _pairs(votes: Votes, pairs: pd.DataFrame) -> Part:
     )
     sentences = [f"By disagreement, the most alike are {most}; the least alike are {least}."]
     brief = ends[["first", "second", "disagreement", "double_fault", "q"]]
-    return Part("pairs", sentences, pairs, figures, brief)
+    return Topic("pairs", sentences, pairs, figures, brief)
 
 
-def pruning(votes: Votes, result: PruningResult, method: str, seed: int) -> Findings:
+def pruning(votes: Votes, result: PruningResult, method: str, seed: int) -> CommandFindings:
     """Describe the members that were kept, and how they did on the held-out rows."""
     table, size, n_test = result.table, len(result.members), len(result.holdout_rows)
     names = [votes.member_names[member] for member in result.members]
@@ -220,10 +220,10 @@ def pruning(votes: Votes, result: PruningResult, method: str, seed: int) -> Find
     spaced = np.geomspace(1, len(table), _MOST_PRINTED - 1).round().astype(int)
     brief = table if len(table) <= _MOST_PRINTED else table[table["size"].isin([*spaced, size])]
     parts = [
-        Part("choice", on_choice, rivals, (diagram,)),
-        Part("sizes", on_sizes, table, (curve,), brief),
+        Topic("choice", on_choice, rivals, (diagram,)),
+        Topic("sizes", on_sizes, table, (curve,), brief),
     ]
-    return Findings(summary, parts)
+    return CommandFindings(summary, parts)
 
 
 def _cell(value: object) -> str:

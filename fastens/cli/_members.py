@@ -109,4 +109,4 @@ def _read(
         check_new_folder(out)
     names = None if members is None else options.split_list(members)
     # As text, so that "-" is standard input.
-    return read_votes(str(file), members=names, positive=positive, **reading)
+    return read_votes(str(file), members=names, pos_label=positive, **reading)

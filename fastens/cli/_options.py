@@ -65,28 +65,11 @@ def _either(names: Iterable[str]) -> str:
 
 
 MODELS = _either(model_names())
-Models = Annotated[str, typer.Option(metavar="A,B", help=MODELS)]
+
 DETECTORS, _LEARNERS = _either(named("drift")), _either(named("learners"))
-Learner = Annotated[str, typer.Option(metavar="NAME", help=_LEARNERS)]
-AnyLearner = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        show_default=(
-            "mlp; aceboost: linear-svm; adob, bole, the forests: hoeffding-tree; "
-            "addexp, bcmc, iboost, kbs-stream, learn-nse, windowed: naive-bayes"
-        ),
-        help=_LEARNERS,
-    ),
-]
-_USUAL_SIZES = (
-    "15; adob, bole, kbs-stream, leveraging-bagging: 10; other forests: 100; "
-    "addexp, iboost: 25; bcmc: 50; dwm: no limit"
-)
-Members = Annotated[
-    int | None,
-    typer.Option(metavar="N", show_default=_USUAL_SIZES, help="Ensemble size."),
-]
+_OWN = "the model's own"
+AnyLearner = Annotated[str | None, typer.Option(metavar="NAME", show_default=_OWN, help=_LEARNERS)]
+Members = Annotated[int | None, typer.Option(metavar="N", show_default=_OWN, help="Ensemble size.")]
 
 
 def counts(text: str, default: str | bool = True) -> Any:
@@ -95,7 +78,7 @@ def counts(text: str, default: str | bool = True) -> Any:
 
 
 Learners = Annotated[str, typer.Option(metavar="A,B", help=f"{_LEARNERS} Several make a sweep.")]
-Sizes = Annotated[str | None, counts("Ensemble size.", _USUAL_SIZES)]
+Sizes = Annotated[str | None, counts("Ensemble size.", _OWN)]
 
 
 def _how_to_read(kind: Any, flag: str, metavar: str | None, text: str) -> Any:

@@ -13,6 +13,7 @@ from fastens._core.compiling import announcing_compilation
 from fastens._core.report import check_new_folder
 from fastens._core.wording import counted
 from fastens.cli import _options as options
+from fastens.cli._estimators import split_models, with_estimators
 from fastens.cli._output import note, print_json, say
 
 
@@ -21,7 +22,9 @@ def stream(
     context: typer.Context,
     data: options.Data,
     reading: options.Reading,
-    model: options.Models = "online-divboost",
+    model: Annotated[
+        str, with_estimators(options.MODELS, "Windowed(window=50)")
+    ] = "online-divboost",
     learner: options.AnyLearner = None,
     members: options.Members = None,
     voting: Annotated[
@@ -95,38 +98,41 @@ def stream(
         check_new_folder(out)
 
     from fastens._core.schema import Schema
-    from fastens.cli._checkpoint import Checkpoint, Recipe, check_destination, read_checkpoint
+    from fastens.cli._checkpoint import Checkpoint, ModelOptions, check_destination, read_checkpoint
     from fastens.cli._feed import Feed
     from fastens.cli._stream_scores import as_json, print_scores, remarks
     from fastens.online import prequential
     from fastens.online._probabilities import HardVotesWarning
-    from fastens.studies._models import check_models, learner_for
+    from fastens.studies._models import listed
 
-    names, wanted = check_models(options.split_list(model)), _metric_names(metrics)
-    if len(names) > 1 and (save or resume):
+    sources, wanted = split_models(model), _metric_names(metrics)
+    first, *others = listed("models", sources.values())
+    if others and (save or resume):
         raise ValueError("--save and --resume take one model")
     if save is not None:
         check_destination(save, resume)
-    recipe = Recipe(names[0], learner, members, detector, alarm_every, previous_label, seed, voting)
+    recipe = ModelOptions(
+        first, learner, members, detector, alarm_every, previous_label, seed, voting
+    )
     if resume is None:
-        models, columns = {name: replace(recipe, model=name).make() for name in names}, None
+        recipes = {name: replace(recipe, model=source) for name, source in sources.items()}
+        models, columns = {name: each.make() for name, each in recipes.items()}, None
         for name, built in models.items():
-            if (detector or alarm_every) and "detector" not in built.get_params():
+            if (detector or alarm_every) and not recipes[name].takes_detector():
                 note(f"--detector and --alarm-every have no effect on {name}.")
-            if learner and learner_for(name, learner) != learner:
-                note(f"--learner has no effect on {name}.")
-            if members and not any(key.endswith("_estimators") for key in built.get_params()):
-                note(f"--members has no effect on {name}.")
-            if voting and not any(key.endswith("voting") for key in built.get_params()):
-                note(f"--voting has no effect on {name}.")
+            for option in recipes[name].idle_options():
+                note(f"{option} has no effect on {name}.")
             if window and hasattr(type(built), "window_"):
-                note(f"--window sets the points of the plot, and not the window of {name}.")
+                note(
+                    f"--window sets the points of the plot, and not the window of {name}. For "
+                    f"that, give --model '{type(built).__name__}(...)' with its arguments."
+                )
     else:
         given = {name: value for name, value in vars(recipe).items() if _is_given(context, name)}
         resumed, recipe, columns, saved = read_checkpoint(resume)
         reading = saved | reading
         recipe.check_agrees(given)
-        models, learner = {recipe.model: resumed}, recipe.learner
+        recipes, models = {recipe.model: recipe}, {recipe.model: resumed}
     counts_classes = previous_label and resume is None
     cautions = _hard_vote_warnings(models, wanted)
     with ExitStack() as stack, announcing_compilation(), warnings.catch_warnings():
@@ -151,13 +157,14 @@ def stream(
                 metrics=wanted,
                 pos_label=pos_label,
             )
+    trained = next(iter(models.values()))
     if save is not None:
-        Checkpoint(models[recipe.model], recipe, feed.columns, reading).write(save)
+        Checkpoint(trained, recipe, feed.columns, reading).write(save)
     feed.announce()
     n_samples, n_features = sum(feed.chunks.classes.values()), len(feed.chunks.feature_names)
     title = f"Test-then-train on {feed.chunks.name}"
     features = counted(n_features, "feature") + " and the previous label" * recipe.previous_label
-    learners = ", ".join(dict.fromkeys(learner_for(name, learner) for name in models))
+    learners = ", ".join(dict.fromkeys(each.learner_name() for each in recipes.values()))
     setting = f"{counted(n_samples, 'row')}, {features}; learner {learners}; seed {recipe.seed}"
     verdicts = remarks(runs, feed.chunks.classes)
     if plot is not None:
@@ -189,7 +196,7 @@ def stream(
     if out is not None:
         say(f"The report is {out / 'report.html'}")
     if save is not None:
-        learned = counted(models[recipe.model].n_samples_seen_, "row")
+        learned = counted(trained.n_samples_seen_, "row")
         say(f"The model is in {save}; it has learned {learned}")
 
 

@@ -15,7 +15,7 @@ from fastens.cli._stream_scores import record
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastens.online._prequential import PrequentialResult
+    from fastens.online._result import PrequentialResult
 
 _METRIC_HEIGHT = 2.8  # inches
 
@@ -26,7 +26,7 @@ def draw(runs: dict[str, PrequentialResult], ax: Axes) -> None:
     drifts = {name: run.drifts for name, run in runs.items()}
     first = next(iter(runs.values()))
     if len(runs) > 1:
-        plots.stream_comparison(curves, drifts, ax, majority=first.majority_accuracy)
+        plots.stream_comparison(curves, drifts, ax, majority_accuracy=first.majority_accuracy)
     else:
         first.plot(ax)
 
@@ -75,7 +75,7 @@ def write(
         report.figure(metric, partial(draw_metric, runs, metric), caption, (7, _METRIC_HEIGHT))
     report.table("curves", _stacked({model: run.curve for model, run in runs.items()}))
     for model, run in runs.items():
-        if run.members:
+        if run.member_curves:
             _write_team(report, model, run)
     report.heading("Alarms")
     report.table("alarms", _stacked({m: pd.DataFrame({"row": r.drifts}) for m, r in runs.items()}))
@@ -85,13 +85,13 @@ def write(
 def _write_team(report: Report, model: str, run: PrequentialResult) -> None:
     report.heading(f"The members of {model}")
     for column in ("weight", "accuracy"):
-        draw_members = partial(plots.stream_comparison, run.members, None, column=column)
+        draw_members = partial(plots.stream_comparison, run.member_curves, None, column=column)
         caption = f"Each member's {column} in each window."
         report.figure(f"member_{column}", draw_members, caption, (7, _METRIC_HEIGHT + 0.5))
     caption = "The share of pairs of members of which one is wrong (disagreement), or both are."
     draw_diversity = partial(run.plot, columns=["disagreement", "double_fault"])
     report.figure("diversity", draw_diversity, caption, (7, _METRIC_HEIGHT + 0.5))
-    report.table("members", _stacked(run.members, "member"))
+    report.table("members", _stacked(run.member_curves, "member"))
 
 
 def _stacked(tables: dict[str, pd.DataFrame], key: str = "model") -> pd.DataFrame:

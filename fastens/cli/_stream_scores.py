@@ -11,7 +11,7 @@ from fastens.cli._output import print_table
 from fastens.online._metrics import OF_ONE_CLASS
 
 if TYPE_CHECKING:
-    from fastens.online._prequential import PrequentialResult
+    from fastens.online._result import PrequentialResult
 
 _SCORES = ("accuracy", "kappa", "kappa_temporal")
 _BASELINES = ("no_change_accuracy", "majority_accuracy")
@@ -38,10 +38,10 @@ def print_scores(runs: Mapping[str, PrequentialResult]) -> None:
     columns["alarms"] = [f"{len(run.drifts):,}" for run in runs.values()]
     print_table(columns)
     for name, run in runs.items():
-        if last := [curve.iloc[-1] for curve in run.members.values()]:
+        if last := [curve.iloc[-1] for curve in run.member_curves.values()]:
             print_table(
                 {
-                    f"member of {name}": list(run.members),
+                    f"member of {name}": list(run.member_curves),
                     "accuracy": [f"{window['prequential_accuracy']:.4f}" for window in last],
                     "latest weight": [f"{window['weight']:+.2f}" for window in last],
                 }

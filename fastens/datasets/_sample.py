@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastens._core.checks import check_int, resolve_seed
-from fastens._core.labels import Codebook, as_array, class_array
+from fastens._core.labels import class_array, code_labels
 
 Floats: TypeAlias = NDArray[np.float64]
 Chunk: TypeAlias = tuple[Floats, NDArray[Any]]
@@ -99,9 +99,5 @@ def periodic(
 
 def check_labels(y: ArrayLike, n_rows: int) -> NDArray[Any]:
     """Return a copy of a table's labels, as numbers or as text."""
-    labels = as_array(y, "y")
-    if labels.shape != (n_rows,):
-        raise ValueError(f"X has {n_rows:,} rows, but y has shape {labels.shape}")
-    book = Codebook("y")
-    codes = book.encode(labels)
+    codes, book = code_labels(y, n_rows)
     return class_array(list(book))[codes]

@@ -18,7 +18,7 @@ MOST_LEVELS = 32  # of a feature that becomes 0/1 columns; part of what a saved 
 _FARTHEST = 1e30  # in ranges from the mean, so that no rotated value overflows even float32
 
 
-class Columns(NamedTuple):
+class ScaledColumns(NamedTuple):
     """A sample's numbers and few categories as scaled columns, and its other categories apart."""
 
     schema: Schema
@@ -26,7 +26,7 @@ class Columns(NamedTuple):
     ranges: Floats
 
     @classmethod
-    def of(cls, data: Training) -> Columns:
+    def of(cls, data: Training) -> ScaledColumns:
         """Measure the columns of a sample."""
         X = as_indicators(data.X, data.schema, is_rotated(data.schema))
         ranges = np.nan_to_num(np.fmax.reduce(X) - np.fmin.reduce(X))
@@ -56,7 +56,7 @@ def rotated_schema(schema: Schema, n_axes: int) -> Schema:
 
 
 def rotated(scaled: Floats, levels: Floats, groups: Ints, axes: Floats) -> Floats:
-    """Return what one member sees of the rows that `Columns.read` gave."""
+    """Return what one member sees of the rows that `ScaledColumns.read` gave."""
     Z = np.empty((len(scaled), groups.size + levels.shape[1]))
     rotate(scaled, np.array(groups), np.array(axes), Z)  # a memory map would compile anew
     Z[:, groups.size :] = levels
@@ -66,7 +66,7 @@ def rotated(scaled: Floats, levels: Floats, groups: Ints, axes: Floats) -> Float
 class RotatedMembers(NamedTuple):
     """For each member, the model, the groups of columns and each group's axes."""
 
-    columns: Columns
+    columns: ScaledColumns
     models: Sequence[Any]
     groups: Ints  # (members, groups, columns)
     axes: Floats  # (members, groups, axes, columns)

@@ -13,7 +13,7 @@ from fastens._core.schema import Schema
 from fastens._core.threads import map_chunks
 from fastens._engine.inputs import Training
 from fastens.ensembles._base import SoftEnsemble
-from fastens.ensembles._rotated import Columns, RotatedMembers, rotated, rotated_schema
+from fastens.ensembles._rotated import RotatedMembers, ScaledColumns, rotated, rotated_schema
 from fastens.ensembles._varied import fit_one, generator
 from fastens.learners import DecisionTree
 from fastens_kernels.arrays import Floats, Ints
@@ -103,7 +103,7 @@ class RotationForest(SoftEnsemble):
         size = check_int("group_size", self.group_size, 1)
         share = check_float("sample_share", self.sample_share, 0, exclusive=True)
         share = check_float("sample_share", share, 0, 1)
-        columns = Columns.of(data)
+        columns = ScaledColumns.of(data)
         scaled, levels = columns.read(data.X)
         used = np.flatnonzero((columns.ranges > 0) | (not columns.ranges.any()))
         size = max(min(size, len(used)), 1)

@@ -19,7 +19,7 @@ from fastens_kernels.online.layout import Layout, State
 from fastens_kernels.online.stream import UNSCALED
 
 
-class _Tree(IncrementalLearner):
+class _HoeffdingLearner(IncrementalLearner):
     grace_period: int
     delta: float
     tie_threshold: float
@@ -37,7 +37,7 @@ class _Tree(IncrementalLearner):
         )
 
 
-class HoeffdingTree(_Tree):
+class HoeffdingTree(_HoeffdingLearner):
     """A decision tree that grows from a stream, with MOA's defaults.
 
     For each class, a leaf models a number as a Gaussian and counts categories. It splits, at a
@@ -103,7 +103,7 @@ class HoeffdingTree(_Tree):
         return int(self._machine.layout.arrays["n_leaves"].item())
 
 
-class HoeffdingAdaptiveTree(_Tree):
+class HoeffdingAdaptiveTree(_HoeffdingLearner):
     """A Hoeffding tree that replaces the subtrees which drift has spoiled, with MOA's defaults.
 
     An ADWIN at each node watches the errors below it. When they rise, the node starts an alternate
@@ -133,7 +133,7 @@ class HoeffdingAdaptiveTree(_Tree):
     >>> X = [{"carrier": "UA"}, {"carrier": "AA"}] * 2000
     >>> y = ["late", "on time"] * 1600 + ["on time", "late"] * 400
     >>> tree = HoeffdingAdaptiveTree(random_state=0).fit(X, y)
-    >>> tree.n_swaps_, tree.predict_one({"carrier": "UA"})
+    >>> tree.n_drifts_, tree.predict_one({"carrier": "UA"})
     (1, 'on time')
     """
 
@@ -171,7 +171,7 @@ class HoeffdingAdaptiveTree(_Tree):
         return int(arrays["n_nodes"].item() - arrays["n_splits"].item())
 
     @property
-    def n_swaps_(self) -> int:
+    def n_drifts_(self) -> int:
         """The number of times that an alternate has replaced a subtree."""
         check_is_fitted(self)
         return int(self._machine.layout.arrays["n_swaps"].item())

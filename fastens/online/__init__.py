@@ -4,8 +4,9 @@ The catalog finds the models. Type checkers read ``__init__.pyi``, which is writ
 """
 
 from fastens._engine import catalog as _catalog
-from fastens.online._prequential import PrequentialResult, prequential
+from fastens.online._prequential import prequential
 from fastens.online._previous import WithPreviousLabel
+from fastens.online._result import PrequentialResult
 
 _MODELS = {entry.class_name: entry.load() for entry in _catalog.named("online").values()}
 globals().update(_MODELS)

@@ -1,4 +1,4 @@
-# Written from the catalog by `python -m tests.reference_page`.
+# Written from the catalog by `python -m tests.online_stub`.
 from fastens.online._aceboost import AceBoost as AceBoost
 from fastens.online._adapting import AdaptiveDivBoost as AdaptiveDivBoost
 from fastens.online._adapting import DWM as DWM
@@ -17,9 +17,9 @@ from fastens.online._experts import BCMC as BCMC
 from fastens.online._forests import AdaptiveRandomForest as AdaptiveRandomForest
 from fastens.online._forests import LeveragingBagging as LeveragingBagging
 from fastens.online._forests import RandomPatches as RandomPatches
-from fastens.online._prequential import PrequentialResult as PrequentialResult
 from fastens.online._prequential import prequential as prequential
 from fastens.online._previous import WithPreviousLabel as WithPreviousLabel
+from fastens.online._result import PrequentialResult as PrequentialResult
 from fastens.online._river import RiverClassifier as RiverClassifier
 from fastens.online._sliding import IBoost as IBoost
 from fastens.online._sliding import ONSBoost as ONSBoost

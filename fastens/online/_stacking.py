@@ -67,6 +67,7 @@ class OnlineStacking(Composite):
     """
 
     _name = "stacking"
+    _own_learner = "the default team"  # as the command line calls it
     _machine_type = TeamMachine
 
     def __init__(

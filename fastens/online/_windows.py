@@ -128,6 +128,7 @@ class WindowedSVM(OnlineClassifier):
     """
 
     _name = "windowed-svm"
+    _own_learner = "its own SVM"  # as the command line calls it
 
     def __init__(
         self,

@@ -28,7 +28,12 @@ def read_verdicts(
     """Return the table and the roles of its columns. `reading` is as for `datasets.load`."""
     read = _reader(path, reading)
     table = _read_text(read, [*reading.get("na_values", _MARKERS)], abstain)
-    text = table.frame
+    text, on_units = table.frame, []
+    if _starts_with_units(text):
+        on_units = [
+            f"Skipped the first row, which holds units: {listed(text.iloc[0].dropna(), 3)}."
+        ]
+        text = text.iloc[1:].reset_index(drop=True)
 
     def find(column: str) -> str:
         if (name := table.names[find_position(table.names, column)]) not in text:
@@ -55,7 +60,7 @@ def read_verdicts(
     frame = pd.DataFrame(columns).set_axis(pd.RangeIndex(1, len(text) + 1))
     if roles.item is None:
         names = _row_names(read, table)
-        frame.index = frame.index if names is None else names
+        frame.index = frame.index if names is None else names[-len(frame) :]
         naming = (
             "numbered from 1, blank rows aside"
             if names is None
@@ -67,7 +72,22 @@ def read_verdicts(
         counts.update(text[name].value_counts()[gaps[name]].to_dict())
     arguments = {"verdicts": frame, "abstain": abstain, **roles._asdict()}
     del arguments["members"]
-    return arguments, [*table.notes, *notes, *_on_abstentions(counts, abstain)]
+    return arguments, [*table.notes, *on_units, *notes, *_on_abstentions(counts, abstain)]
+
+
+def _starts_with_units(text: pd.DataFrame) -> bool:
+    """Whether the first row explains the columns, as "(yes/no)" does, and is no item.
+
+    Its words never recur. They are in brackets, or else it alone lacks an item's name.
+    """
+    if len(text) < 3:
+        return False
+    words, below = text.iloc[0, 1:].dropna().astype(str), text.iloc[1:]
+    if len(words) < 2 or below.isin(set(words)).to_numpy().any():
+        return False
+    names = below.iloc[:, 0]
+    is_nameless = pd.isna(text.iloc[0, 0]) and names.is_unique and not names.hasnans
+    return bool(words.str.fullmatch(r"\(.*\)|\[.*\]").all() or (is_nameless and len(names) > 9))
 
 
 def _parts(option: str, table: Table) -> list[str]:

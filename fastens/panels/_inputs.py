@@ -27,7 +27,7 @@ class Cells(NamedTuple):
         return self.codes
 
 
-class Layout(NamedTuple):
+class VerdictTable(NamedTuple):
     """A table's names and cells. A long one has the item and the member of each cell in `rows`."""
 
     items: Any
@@ -70,7 +70,7 @@ def as_frame(verdicts: Any) -> pd.DataFrame:
     return frame
 
 
-def lay_out(frame: pd.DataFrame, item: Any, judge: Any, verdict: Any, gold: Any) -> Layout:
+def lay_out(frame: pd.DataFrame, item: Any, judge: Any, verdict: Any, gold: Any) -> VerdictTable:
     """Read the columns in their roles. `gold` is a column that is no member, or None."""
     roles = {"item": item, "judge": judge, "verdict": verdict, "gold": gold}
     named = {role: name for role, name in roles.items() if name is not None}
@@ -86,12 +86,12 @@ def lay_out(frame: pd.DataFrame, item: Any, judge: Any, verdict: Any, gold: Any)
     if judge is None and verdict is None:
         items = frame.index if item is None else pd.Index(frame[item])
         table = frame.drop(columns=list(named.values())) if named else frame
-        return Layout(items, table.columns, _table_cells(table), None, _order(table))
+        return VerdictTable(items, table.columns, _table_cells(table), None, _order(table))
     if item is None or judge is None or verdict is None:
         raise ValueError("a table with a row for each verdict needs item=, judge= and verdict=")
     (item_codes, items), (member_codes, members) = _names(frame[item]), _names(frame[judge])
     rows = item_codes, member_codes
-    return Layout(items, members, cells_of(frame[verdict]), rows, _order(frame[[verdict]]))
+    return VerdictTable(items, members, cells_of(frame[verdict]), rows, _order(frame[[verdict]]))
 
 
 def cells_of(column: Any) -> Cells:
@@ -147,7 +147,7 @@ def _order(table: pd.DataFrame) -> list[Any] | None:
     return dtype.categories.tolist() if is_ordered else None  # type: ignore[union-attr]
 
 
-def gold_cells(gold: Any, layout: Layout, *, is_column: bool) -> tuple[Any, Cells]:
+def gold_cells(gold: Any, layout: VerdictTable, *, is_column: bool) -> tuple[Any, Cells]:
     """Return gold labels, and the item of each: -1 if it is not in the table."""
     if isinstance(gold, Mapping):
         gold = pd.Series(list(gold.values()), list(gold), dtype=object)

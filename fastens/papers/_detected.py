@@ -17,7 +17,7 @@ from fastens.studies._models import make_model
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastens.online._prequential import PrequentialResult
+    from fastens.online._result import PrequentialResult
 
 _NO_ADVANTAGE = "Adaptive DivBoost does not beat Keep."
 _PAPER_ALARMS = {ADAPTIVE: 1.125, "replace": 0.99}  # a run, in Figure 5.8 at severity 1

@@ -44,7 +44,7 @@ def stream(
     ax: Axes | None = None,
     *,
     columns: str | Sequence[str] | None = None,
-    majority: float = math.nan,
+    majority_accuracy: float = math.nan,
 ) -> Axes:
     """Plot one model's accuracy, margin and diversity along a stream.
 
@@ -59,7 +59,7 @@ def stream(
         Where to draw; by default on a new figure.
     columns : str or sequence of str, optional
         The columns to draw instead of those, such as metrics.
-    majority : float, optional
+    majority_accuracy : float, optional
         The accuracy of always predicting the most common class, to draw as a level line.
 
     Returns
@@ -75,7 +75,7 @@ def stream(
         if column in curve and curve[column].notna().any():
             style = line(i, len(curve))
             lines += ax.plot(curve["row"], curve[column], label=_label(column), **style)
-    lines += _majority_line(ax, majority)
+    lines += _majority_line(ax, majority_accuracy)
     if np.size(drifts):
         lines.append(_ticks(ax, drifts, 0, "0.3"))
     legend(ax, lines, [str(artist.get_label()) for artist in lines], below=True)
@@ -90,7 +90,7 @@ def stream_comparison(
     ax: Axes | None = None,
     *,
     column: str = "prequential_accuracy",
-    majority: float = math.nan,
+    majority_accuracy: float = math.nan,
 ) -> Axes:
     """Compare several models along one stream.
 
@@ -104,7 +104,7 @@ def stream_comparison(
         Where to draw; by default on a new figure.
     column : str
         The column of the curves to draw.
-    majority : float, optional
+    majority_accuracy : float, optional
         The accuracy of always predicting the most common class, to draw as a level line.
 
     Returns
@@ -125,7 +125,7 @@ def stream_comparison(
         if drifts and np.size(drifts.get(name, ())):
             _ticks(ax, drifts[name], level, style["color"])
             level += 1
-    baseline = _majority_line(ax, majority)
+    baseline = _majority_line(ax, majority_accuracy)
     legend(ax, lines + baseline, [*curves, *(str(b.get_label()) for b in baseline)], below=True)
     ax.set(xlabel="Row", ylabel=literal(_label(column)))
     return ax

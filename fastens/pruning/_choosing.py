@@ -101,7 +101,7 @@ def _warn_if_worse(votes: Votes, chosen: Ints, method: str) -> None:
 
 def choose(votes: Votes, n_members: int | None, method: str, random_state: Any) -> Ints:
     """Do the work of `prune`, and warn of nothing."""
-    field, method = _Field(votes), check_choice("method", method, METHODS)
+    field, method = _Voters(votes), check_choice("method", method, METHODS)
     size, seed = votes.n_members, resolve_seed(random_state)
     if n_members is not None:
         size = check_int("n_members", n_members, 1)
@@ -125,7 +125,7 @@ def error_by_size(votes: Votes, members: ArrayLike) -> Floats:
 
     A tie counts as wrong, as in `Votes.error`.
     """
-    field = _Field(votes)
+    field = _Voters(votes)
     order = select(members, votes.n_members, "members", votes.member_names).astype(np.int64)
     (codes, truth, n_classes), errors = field.codes(), np.zeros(len(order), np.int64)
     tally = np.zeros(n_classes)
@@ -135,10 +135,10 @@ def error_by_size(votes: Votes, members: ArrayLike) -> Floats:
 
 def kappa_error(votes: Votes) -> KappaError:
     """Return each pair of members' agreement on their labels, and their mean error."""
-    return _kappa_error(_Field(votes))
+    return _kappa_error(_Voters(votes))
 
 
-class _Field:
+class _Voters:
     """The members as they vote: one of negative weight is flipped."""
 
     def __init__(self, votes: Votes) -> None:
@@ -167,7 +167,7 @@ class _Field:
         return np.require(codes, None, ["C", "W"]), np.array(truth), len(classes)
 
 
-def _kappa_error(field: _Field) -> KappaError:
+def _kappa_error(field: _Voters) -> KappaError:
     if field.labels is None:
         raise ValueError(
             "kappa compares predicted labels, which votes made by from_oracle lack; "
@@ -195,7 +195,7 @@ def _kappa_error(field: _Field) -> KappaError:
     return KappaError(both[order], kappa[order], error[order])
 
 
-def _by_pairs(field: _Field, size: int, method: str, *, once: bool) -> Ints:
+def _by_pairs(field: _Voters, size: int, method: str, *, once: bool) -> Ints:
     both, kappa, error = _kappa_error(field)
     taken, chosen = np.zeros(len(field.right), np.bool_), np.zeros(size, np.int64)
     if method == "kappa":
@@ -206,7 +206,7 @@ def _by_pairs(field: _Field, size: int, method: str, *, once: bool) -> Ints:
     return chosen[: max(count, 1)]  # a lone member is in no pair
 
 
-def _reduce_error(field: _Field, size: int) -> Ints:
+def _reduce_error(field: _Voters, size: int) -> Ints:
     ranking, gains = field.ranking(), np.zeros(len(field.right))
     if field.is_binary and np.ptp(field.weights) == 0:
         n_words = field.bits.shape[1]
@@ -223,7 +223,7 @@ def _reduce_error(field: _Field, size: int) -> Ints:
     return ranking[:size]
 
 
-def _approach_margin(field: _Field, size: int) -> Ints:
+def _approach_margin(field: _Voters, size: int) -> Ints:
     ranking, n_members = field.ranking(), len(field.right)
     overlaps, gains = np.zeros(n_members), np.zeros(n_members)
     target = _TARGET_MARGIN * n_members  # the chosen votes' sum is divided by the whole number
@@ -233,7 +233,7 @@ def _approach_margin(field: _Field, size: int) -> Ints:
     return ranking[:size]
 
 
-def _evolve(field: _Field, seed: int) -> Floats:
+def _evolve(field: _Voters, seed: int) -> Floats:
     n_members = len(field.right)
     table, width = count_both_right(field.bits, field.n_rows, field.counts), padded(n_members, 4)
     n11 = np.tril(table[:, :n_members])

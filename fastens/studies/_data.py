@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastens._core.coded import Coded, code_table
 from fastens._core.estimators import selects_columns, takes_tables
 from fastens._core.indicators import as_numbers
-from fastens._core.labels import Codebook, as_array, class_array, is_pandas
+from fastens._core.labels import class_array, code_labels, is_pandas
 from fastens._core.tables import Table, read_table
 from fastens.datasets._swap import z_scores
 
@@ -86,13 +86,8 @@ def _own_table(table: Table, coded: Coded, standardize: bool) -> Any:
 
 
 def _labeled(features: NDArray[np.float64], y: ArrayLike, two_classes: bool) -> Labeled:
-    labels = as_array(y, "y")
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
-    if labels.shape != (len(features),):
-        raise ValueError(f"X has {len(features):,} rows, but y has shape {labels.shape}")
-    book = Codebook("y")
-    codes, classes = book.encode(labels), book.sorted()
+    codes, book = code_labels(y, len(features))
+    classes = book.sorted()
     if len(classes) == 1:
         raise ValueError(f"y has only one class, {classes[0]!r}; a study needs two")
     if two_classes and len(classes) > 2:

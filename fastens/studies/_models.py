@@ -11,12 +11,6 @@ from fastens._engine.catalog import PRESETS, model_names, named
 from fastens.studies._running.identity import identity
 
 LEARNERS, DETECTORS, MODELS = named("learners"), named("drift"), model_names()
-_FORESTS = ("adaptive-random-forest", "random-patches", "leveraging-bagging")
-_OWN_LEARNERS = {
-    "adaptive-random-forest": "hoeffding-tree",
-    "stacking": "the default team",
-    "windowed-svm": "its own SVM",
-}
 _WITH_MLPS = ("dwm", "reset-on-drift", *PRESETS)  # as in the thesis, whatever their classes take
 
 
@@ -38,12 +32,22 @@ def make_learner(learner: Any) -> Any:
 
 
 def learner_for(model: str, learner: Any) -> Any:
-    """Return `learner`, or for None the name of the one in the model's paper."""
-    if model in _OWN_LEARNERS:  # whatever its rivals are given
-        return _OWN_LEARNERS[model]
-    if learner is not None:
+    """Return `learner`, or the name of the model's own if that is None or cannot be changed."""
+    if model in _WITH_MLPS:
+        return "mlp" if learner is None else learner
+    kind = named("online")[model].load()
+    if learner is not None and _takes_learner(kind):
         return learner
-    return "mlp" if model in _WITH_MLPS else named("online")[model].load()()._learner()._name
+    return own_learner(kind())
+
+
+def own_learner(model: Any) -> str:
+    """Return the name of the learner inside an online model."""
+    return str(getattr(model, "_own_learner", None) or model._learner()._name)
+
+
+def _takes_learner(kind: type) -> bool:
+    return "estimator" in inspect.signature(kind).parameters
 
 
 def make_detector(detector: Any) -> Any:
@@ -63,25 +67,27 @@ def make_detector(detector: Any) -> Any:
 
 def make_model(name: str, learner: Any, *, n_members: int | None = None, **settings: Any) -> Any:
     """Build a named model. Each of its classes takes those settings that it has, unless None."""
+    from fastens.learners import HoeffdingTree
+    from fastens.online._base import Wrapper
+
     layers, preset = PRESETS.get(check_choice("a model", name, MODELS), ((name,), {}))
-    if name in _OWN_LEARNERS and name not in _FORESTS:
-        kind = named("online")[name].load()
-        return kind(**_accepted(kind, settings))
-    model = make_learner(learner := learner_for(name, learner))
     settings |= preset
     if n_members is not None:
         size = check_int("n_members", n_members, 1)
         settings |= {"n_estimators": size, "max_estimators": size}
-    for layer in layers:
-        kind = named("online")[layer].load()
-        if layer in ("adob", "bole"):
+    kinds = [named("online")[layer].load() for layer in layers]
+    if kinds and not _takes_learner(kinds[0]):
+        return kinds[0](**_accepted(kinds[0], settings))
+    model = make_learner(learner := learner_for(name, learner))
+    for kind in kinds:
+        default = kind()._default()
+        if isinstance(default, Wrapper):
             # Members keep their own detectors: each skips rows, so a schedule would fire late.
-            model = kind()._default().set_params(estimator=model)
-        if layer in _FORESTS and learner == "hoeffding-tree":
-            model = kind(**_accepted(kind, settings))  # with its own settings of the trees
-        else:
-            model = kind(model, **_accepted(kind, settings))
-    return model if layers else model.set_params(**_accepted(type(model), settings))
+            model = default.set_params(estimator=model)
+        elif isinstance(default, HoeffdingTree) and learner == default._name:
+            model = None  # a forest has its own settings of the trees
+        model = kind(model, **_accepted(kind, settings))
+    return model if kinds else model.set_params(**_accepted(type(model), settings))
 
 
 def _accepted(kind: type, settings: dict[str, Any]) -> dict[str, Any]:

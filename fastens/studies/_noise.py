@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from fastens.studies._running.runner import execute
 from fastens.studies._running.study import Study
 from fastens.studies._running.summary import Records, Summary
 from fastens.studies._scripts import draw, flatten, model_seeds, shuffled, tabulate
-from fastens_kernels.arrays import Codes
+from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.rng import SHUFFLE
 from fastens_kernels.studies.sampling import draw_rows
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
+OUTCOMES = ("test_error", "margin", "disagreement")  # of which the conclusion speaks
 _COLUMNS = ("test_error", "train_error", "margin", "abs_margin", "disagreement", "noise_fitted")
 _MOST_TRAINING_ROWS, _MOST_TEST_ROWS = 500, 1000
 
@@ -151,6 +152,18 @@ def _measure(votes: Votes, is_flipped: NDArray[np.bool_], n_train: int) -> list[
     return [*errors, train.mean(), np.abs(train).mean(), values["disagreement"], fitted]
 
 
+def name_the_effects(outcomes: Floats, models: Sequence[str], rates: Sequence[float]) -> list[str]:
+    """Say what noise does to each model, given (`OUTCOMES`, replicates, models, rates)."""
+    errors, margins, disagreements = outcomes[..., -1] - outcomes[..., 0]
+    return [
+        f"From {100 * rates[0]:g}% to {100 * rates[-1]:g}%, "
+        f"{name_the_change(f'the test error of {model}', errors[:, i])}, "
+        f"{name_the_change('its mean margin', margins[:, i], '')} and "
+        f"{name_the_change('its disagreement', disagreements[:, i], '')}."
+        for i, model in enumerate(models if len(rates) > 1 else ())
+    ]
+
+
 class _Noise(Study):
     name = "noise"
     group_by = ("model", "rate")
@@ -209,25 +222,16 @@ class _Noise(Study):
 
     def conclude(self, blocks: Iterable[Records]) -> str:
         models, rates = self.parameters["models"], self.parameters["rates"]
-        keys = ("test_error", "margin", "disagreement")
-        errors, margins, disagreements = np.concatenate(
-            [[block[key].reshape(-1, len(models), len(rates)) for key in keys] for block in blocks],
+        outcomes = np.concatenate(
+            [
+                [block[key].reshape(-1, len(models), len(rates)) for key in OUTCOMES]
+                for block in blocks
+            ],
             axis=1,
         )
-        least, most = (f"{100 * rate:g}%" for rate in (rates[0], rates[-1]))
-        best = name_the_best(1 - errors[..., -1], models)
-        sentences = [f"With {most} of the training labels flipped, {best}."]
-        for i, model in enumerate(models if len(rates) > 1 else ()):
-            error, margin, disagreement = (
-                name_the_change(what, values[:, i, -1] - values[:, i, 0], unit)
-                for what, values, unit in [
-                    (f"the test error of {model}", errors, " points"),
-                    ("its mean margin", margins, ""),
-                    ("its disagreement", disagreements, ""),
-                ]
-            )
-            sentences.append(f"From {least} to {most}, {error}, {margin} and {disagreement}.")
-        return " ".join(sentences)
+        best = name_the_best(1 - outcomes[0, ..., -1], models)
+        opening = f"With {100 * rates[-1]:g}% of the training labels flipped, {best}."
+        return " ".join([opening, *name_the_effects(outcomes, models, rates)])
 
     def plot(self, table: DataFrame, ax: Axes | None = None) -> Axes:
         from fastens import plots

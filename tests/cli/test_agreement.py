@@ -63,6 +63,22 @@ def test_a_wide_table_keeps_every_row_and_judge(ask):
     assert "'text', 'model', 'length', 'majority', 'notes'; see --members" in notes(found)
 
 
+@pytest.mark.parametrize("units", [("item", "(label)"), (None, "label")])
+def test_a_row_of_units_is_no_item(ask, units):
+    table = WIDE.copy()
+    table.insert(0, "id", IDS)
+    first = pd.DataFrame([[units[0], *units[1:] * 4]], columns=table.columns)
+    assert_whole(found := ask(pd.concat([first, table])))
+    assert "holds units" in notes(found)
+
+
+def test_a_first_item_of_a_rare_class_stays(ask):
+    table = WIDE.copy()
+    table.insert(0, "id", IDS)
+    table.iloc[0, 1:] = "rare"
+    assert ask(table)["n_items"] == 60
+
+
 def test_numbers_beside_ratings_are_no_judges(ask):
     table = RATINGS.assign(fold=[1, 2, 3] * 20, gpt_confidence=[1, 2] * 30, words=range(1, 180, 3))
     table.insert(0, "q", range(1, 61))

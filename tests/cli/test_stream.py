@@ -137,3 +137,16 @@ def test_out_writes_the_scores_and_keeps_labels_as_text(cli, tmp_path):
     assert "<b>" not in page
     assert "&lt;b&gt;x&lt;/b&gt;" in page
     assert "not empty" in cli(*args)[2]
+
+
+def test_a_class_takes_its_arguments_and_can_be_resumed(cli, tmp_path):
+    saved, data = tmp_path / "saved", datasets.load("plane")
+    options = ("--model", "short=Windowed(window=20)", "--members", 3, "--save", saved, "--json")
+    _, out, err = cli("stream", "plane", *options)
+    model = online.Windowed(window=20, random_state=0)
+    assert json.loads(out)["accuracy"] == online.prequential(model, data.X, data.y).accuracy
+    assert "--members has no effect on short" in err
+    _, out, _ = cli("stream", "plane", "--resume", saved, "--json")
+    assert json.loads(out)["accuracy"] == online.prequential(model, data.X, data.y).accuracy
+    assert "contradicts" in cli("stream", "plane", "--resume", saved, "--model", "Windowed()")[2]
+    assert "online models" in cli("stream", "plane", "--model", "Bagging()")[2]

@@ -37,7 +37,7 @@ def test_alternates_come_and_go_as_in_the_twin():
         assert twin.predict(x) == predicted
         twin.learn(x, label)
     assert set(twin.model.events) == {"alternate", "swap", "drop"}
-    assert tree.n_swaps_ == twin.model.events.count("swap")
+    assert tree.n_drifts_ == twin.model.events.count("swap")
     np.testing.assert_allclose(tree.predict_proba(X[:50]), list(map(twin.proba, X[:50])), atol=1e-6)
 
 
@@ -56,9 +56,9 @@ def test_partial_fit_goes_on_from_fit():
     X, y = reversed_at(20_000, 22_000)
     tree = restored(HoeffdingAdaptiveTree(random_state=0).fit(X[:20_000], y[:20_000]))
     assert tree.score(X[:3000], y[:3000]) > 0.95
-    swaps = tree.n_swaps_
+    swaps = tree.n_drifts_
     assert tree.partial_fit(X[20_000:], y[20_000:]).score(X[20_000:], y[20_000:]) > 0.85
-    assert tree.n_swaps_ > swaps
+    assert tree.n_drifts_ > swaps
 
 
 @kernel

@@ -102,7 +102,7 @@ def test_a_tree_s_probabilities_are_no_labels(classes):
 def test_the_option_overrules_a_name():
     columns = {"fraud_rf": P[:, 0], "svm": P[:, 1], "label": np.array(FRAUD)[Y]}
     assert "Check fraud_rf: wrong on most rows" in read(columns)[1]
-    votes, notes = read(columns, positive="legit")
+    votes, notes = read(columns, pos_label="legit")
     assert_array_equal(votes.correct, RIGHT[:, :2])
     assert "class legit, though its name says fraud" in notes
 

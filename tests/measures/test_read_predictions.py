@@ -65,7 +65,7 @@ def test_the_positive_class_is_last():
     soft, y = {name: P[name] for name in ["rf", "lr"]}, np.array(["ok", "bad"])[Y]
     with pytest.raises(ValueError, match=r"rf, lr would be .* class ok.*--positive"):
         read({**soft, "y": y})
-    told = read({**soft, "y": y}, positive="bad")
+    told = read({**soft, "y": y}, pos_label="bad")
     named = read({"rf_prob_bad": P["rf"], "lr_prob_bad": P["lr"], "y": y})
     check(told, soft, Y)
     check(named, {f"{name}_prob_bad": p for name, p in soft.items()}, Y)
@@ -126,7 +126,9 @@ def test_files_with_a_column_for_each_class_and_options_that_only_some_have():
     ]
     rows = {"shop": PRICE % 7, "cost": PRICE, "junk": PRICE / 3}
     files.append(save("y.csv", {"key": IDS, "y": np.array(PETS)[Y3], **rows}))
-    table = read_predictions(files, groups="shop", weight="cost", drop="junk", members=["dt", "rf"])
+    table = read_predictions(
+        files, groups="shop", sample_weight="cost", drop="junk", members=["dt", "rf"]
+    )
     check(table, {"dt": P3[2], "rf": P3[0]}, Y3)
     assert_array_equal([table.groups, table.sample_weight], [rows["shop"], PRICE])
     with pytest.raises(ValueError, match=r"'junc' is not a column of any file.*'junk'"):
@@ -183,7 +185,7 @@ WIDE, MANY = {**P, "y": Y}, {**spread(P3), "y": Y3}
         (WIDE | {"y": at_row_5(Y, np.nan)}, {}, "'y' is blank or NaN in row 5"),
         (WIDE | {"dt": at_row_5(P["dt"], 7)}, {}, "'dt' holds '7' in row 5, which is not among"),
         (WIDE | {"y": 1}, {}, "'y' has fewer than two classes"),
-        (WIDE | {"w": -P["rf"]}, {"weight": "w"}, "weights in 'w' must be"),
+        (WIDE | {"w": -P["rf"]}, {"sample_weight": "w"}, "weights in 'w' must be"),
         (WIDE, {"members": ["rf", "y"]}, "'y' cannot be a member"),
         (WIDE, {"members": ["rf", "lrr"]}, "did you mean 'lr'"),
         (WIDE, {"members": "rf"}, "two or more members"),
@@ -284,4 +286,4 @@ def test_swapped_classes_are_refused_though_one_member_is_weak():
     swapped = {"rf": 1 - P["rf"], "weak": weak}
     with pytest.raises(ValueError, match=r"lower on its rows.*--positive"):
         read({**swapped, "label": Y})
-    check(read({**swapped, "label": Y}, positive=0), swapped, 1 - Y)
+    check(read({**swapped, "label": Y}, pos_label=0), swapped, 1 - Y)

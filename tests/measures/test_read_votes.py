@@ -20,7 +20,7 @@ def test_a_path_and_an_open_file_read_alike(tmp_path):
 
 @pytest.mark.parametrize("positive", [0, 0.0, False, "0"])
 def test_positions_and_classes_need_not_be_text(positive):
-    votes, _ = read_votes(StringIO(TABLE), label=1, members=iter(["b", 2]), positive=positive)
+    votes, _ = read_votes(StringIO(TABLE), label=1, members=iter(["b", 2]), pos_label=positive)
     assert votes.member_names == ["b", "a"]
     assert votes.predictions[:, 1].tolist() == ["0", "1", "0", "1"]
 
@@ -30,7 +30,7 @@ def test_positions_and_classes_need_not_be_text(positive):
     [
         ({"label": "a"}, "like a measurement.*--label.*label= in Python"),
         ({"label": "b", "members": "won"}, "the stream gives 1 .*members= in Python"),
-        ({"label": "won", "positive": 2}, "the positive class must be one of two"),
+        ({"label": "won", "pos_label": 2}, "the positive class must be one of two"),
     ],
 )
 def test_messages_make_sense_in_python(options, cause):

@@ -27,7 +27,7 @@ def test_every_model_can_be_a_member(tmp_path):
             and not model.__sklearn_tags__().input_tags.categorical
         ):
             alone = prequential(make(name, i + 1 << 40), frame, y)
-            assert run.members[name]["accuracy"].item() == alone.accuracy
+            assert run.member_curves[name]["accuracy"].item() == alone.accuracy
     fastens.save(two.partial_fit(frame[:150], y[:150]), tmp_path / "model")
     two = fastens.load(tmp_path / "model").partial_fit(frame[150:], y[150:])
     assert answers(two, frame) == answers(one, frame)
@@ -76,8 +76,12 @@ def test_the_members_curves(delay):
     for name, member in UNSEEDED:
         alone = prequential(clone(member), X, y, sample_weight=weights, **options).curve
         columns = ["row", "accuracy", "prequential_accuracy"]
-        pd.testing.assert_frame_equal(run.members[name][columns][1:], alone[columns][1:], atol=0.02)
-        pd.testing.assert_frame_equal(run.members[name], cut.members[name], check_exact=True)
+        pd.testing.assert_frame_equal(
+            run.member_curves[name][columns][1:], alone[columns][1:], atol=0.02
+        )
+        pd.testing.assert_frame_equal(
+            run.member_curves[name], cut.member_curves[name], check_exact=True
+        )
     assert not prequential(GaussianNB(), X, y).members
 
 
@@ -85,7 +89,7 @@ def test_the_weight_goes_to_the_member_that_suits_the_stream():
     X = np.random.default_rng(0).normal(size=(3000, 2))
     model = OnlineStacking([GaussianNB(), KNeighbors()])
     run = prequential(model, X, X[:, 0] * X[:, 1] > 0, window=1)
-    last = [curve["weight"].iloc[-1] for curve in run.members.values()]
+    last = [curve["weight"].iloc[-1] for curve in run.member_curves.values()]
     assert last == model.estimator_weights_.tolist()
     assert last[1] > 2 * abs(last[0])
 

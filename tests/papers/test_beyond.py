@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from fastens import datasets
-from fastens.papers._beyond import BEYOND, _tally
+from fastens.papers._beyond import BEYOND
 from fastens.papers._lab import Lab, Section
+from fastens.papers._many_classes import _tally
 
 load = datasets.load
 

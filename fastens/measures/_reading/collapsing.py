@@ -11,11 +11,11 @@ from fastens.measures._reading.class_columns import ClassColumns, most_likely
 from fastens.measures._reading.columns import find_column, labels_of
 from fastens.measures._reading.notes import ENOUGH_ROWS, listed
 from fastens.measures._reading.probabilities import has_fractions
-from fastens.measures._reading.truth import Truth
+from fastens.measures._reading.truth import TrueLabels
 
 
 def one_column_each(
-    frame: pd.DataFrame, models: list[ClassColumns], truth: Truth
+    frame: pd.DataFrame, models: list[ClassColumns], truth: TrueLabels
 ) -> tuple[pd.DataFrame, list[ClassColumns], dict[str, str]]:
     """Return the table with the models' votes, those models, and the columns to leave out."""
     voting, left_out = [], dict[str, str]()
@@ -38,7 +38,7 @@ def asked_for(
     table: Table,
     frame: pd.DataFrame,
     models: list[ClassColumns],
-    truth: Truth,
+    truth: TrueLabels,
     members: Iterable[str | int],
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the table with the votes of the models that were asked for, and the members' names.
@@ -64,7 +64,7 @@ def asked_for(
     return _collapsed(frame, chosen), names
 
 
-def _complement(frame: pd.DataFrame, pair: ClassColumns, truth: Truth) -> dict[str, str]:
+def _complement(frame: pd.DataFrame, pair: ClassColumns, truth: TrueLabels) -> dict[str, str]:
     """Keep the positive class's column of a pair, where `derived_columns` would keep both."""
     if pair.fault:
         return {}
@@ -78,7 +78,7 @@ def _complement(frame: pd.DataFrame, pair: ClassColumns, truth: Truth) -> dict[s
     return {other: f"the other class's probability, 1 - {_positive_column(pair, truth)}"}
 
 
-def _positive_column(pair: ClassColumns, truth: Truth) -> str:
+def _positive_column(pair: ClassColumns, truth: TrueLabels) -> str:
     """Return the positive class's column, and tell `truth`, as a tree's looks like labels."""
     truth.class_of[name := pair.columns[truth.positive]] = truth.positive
     return name

@@ -17,7 +17,7 @@ from fastens.measures._reading.derived import derived_columns
 from fastens.measures._reading.names import tokens, words
 from fastens.measures._reading.notes import ENOUGH_ROWS, listed
 from fastens.measures._reading.probabilities import has_fractions
-from fastens.measures._reading.truth import NAME_THE_LABEL, Truth
+from fastens.measures._reading.truth import NAME_THE_LABEL, TrueLabels
 
 _TRUTH = {"true", "truth", "actual", "gold", "observed", "groundtruth", "ytrue"}
 _LABEL = {"label", "labels", "class", "y", "target", "outcome", "gt", "obs", "reference"}
@@ -106,8 +106,8 @@ def guess_label(frame: pd.DataFrame) -> tuple[str, list[str]]:
         and stems[_stem(name)] == 1
         and _may_be_classes(frame[name])
     ]
-    if spelled := [name for name in others if _has_class_columns(frame, name)]:
-        others = spelled
+    if by_class := [name for name in others if _has_class_columns(frame, name)]:
+        others = by_class
     if len(others) == 1 and others != names[-1:]:
         return others[0], [f"Only {others[0]!r} does not look like a member (see {_LABEL_OPTION})."]
     is_model = others and words(names[-1]) & MODELS
@@ -170,7 +170,7 @@ def _ends_in_class_columns(frame: pd.DataFrame) -> bool:
 
 
 def labels_of(
-    model: ClassColumns, frame: pd.DataFrame, others: pd.DataFrame, truth: Truth
+    model: ClassColumns, frame: pd.DataFrame, others: pd.DataFrame, truth: TrueLabels
 ) -> list[str]:
     """Return those of `others` that hold a model's own predicted labels, by name or by value."""
 
@@ -187,7 +187,7 @@ def labels_of(
     return found
 
 
-def check_members(frame: pd.DataFrame, names: list[str], truth: Truth) -> list[str]:
+def check_members(frame: pd.DataFrame, names: list[str], truth: TrueLabels) -> list[str]:
     """Return the names of the columns that were asked for, if they can be members."""
     for name in names:
         if names.count(name) > 1:
@@ -202,7 +202,7 @@ def check_members(frame: pd.DataFrame, names: list[str], truth: Truth) -> list[s
     return names
 
 
-def guess_members(frame: pd.DataFrame, truth: Truth) -> tuple[list[str], dict[str, str]]:
+def guess_members(frame: pd.DataFrame, truth: TrueLabels) -> tuple[list[str], dict[str, str]]:
     """Return the columns that are members, and why each other one is not."""
     left_out = {name: why for name in frame.columns if (why := truth.objection(frame[name]))}
     second = f"named like another true label, not like a model {TO_KEEP}"

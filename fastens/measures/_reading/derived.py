@@ -7,11 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fastens.measures._reading.probabilities import has_fractions
-from fastens.measures._reading.truth import Truth
+from fastens.measures._reading.truth import TrueLabels
 
 
 def derived_columns(
-    frame: pd.DataFrame, truth: Truth, *, with_averages: bool = True
+    frame: pd.DataFrame, truth: TrueLabels, *, with_averages: bool = True
 ) -> dict[str, str]:
     """Find the columns that only restate probabilities in others."""
     soft = [name for name in frame.columns if name in truth.class_of]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fastens.measures._reading.names import tokens, words
 from fastens.measures._reading.probabilities import has_fractions
-from fastens.measures._reading.truth import Truth
+from fastens.measures._reading.truth import TrueLabels
 
 _JUDGES = (
     {"judge", "juror", "annotator", "ann", "rater", "reviewer", "coder", "worker"}
@@ -53,7 +53,7 @@ def refuse_a_judge(label: str, names: list[str]) -> None:
 
 
 def panel_notes(
-    frame: pd.DataFrame, truth: Truth, members: list[str], *, is_guessed: bool
+    frame: pd.DataFrame, truth: TrueLabels, members: list[str], *, is_guessed: bool
 ) -> list[str]:
     """Point to ``fastens agreement`` if a table of labels may have no truth, or has abstentions."""
     if is_guessed:

@@ -16,7 +16,7 @@ NAME_THE_LABEL = "name the column of true labels with --label (label= in Python)
 _KNOWN_SHARE = 0.9  # of a member's labels: it may predict a class that no row has
 
 
-class Truth:
+class TrueLabels:
     """The true labels' classes, and how other columns relate to them. Every row has a label."""
 
     def __init__(self, column: pd.Series[Any], others: pd.DataFrame, positive: object) -> None:

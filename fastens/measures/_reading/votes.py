@@ -25,7 +25,7 @@ from fastens.measures._reading.notes import (
 )
 from fastens.measures._reading.panels import panel_notes, pointing_to_agreement, refuse_a_judge
 from fastens.measures._reading.rows import labelled_rows
-from fastens.measures._reading.truth import Truth
+from fastens.measures._reading.truth import TrueLabels
 from fastens.measures._votes import Votes
 
 
@@ -34,7 +34,7 @@ def read_votes(
     *,
     label: str | int | None = None,
     members: Iterable[str | int] | None = None,
-    positive: object = None,
+    pos_label: object = None,
     header: bool | None = None,
     delimiter: str | None = None,
     encoding: str | None = None,
@@ -57,7 +57,7 @@ def read_votes(
         which 0.5 or more is a vote for their class. A model with a column for each class, as in
         ``rf_0, rf_1, rf_2``, is one member, ``rf``, and votes for its likeliest. By default they
         are all that can be members, without IDs, notes on the rows and combinations of others.
-    positive : label, optional
+    pos_label : label, optional
         The class that all probabilities are of. By default it is the one in each column's name, as
         in ``rf_prob_fraud``, or else the last in sorted order.
     header, delimiter, encoding, na_values, categorical, drop : optional
@@ -82,8 +82,8 @@ def read_votes(
     """
     table = read_table(path, Reading(header, delimiter, encoding, na_values, categorical, drop))
     column = None if label is None else find_column(table, label)
-    with pointing_to_agreement(table.frame, is_told=members is not None or positive is not None):
-        votes, notes = _read(table, file_name(path), column, members, positive)
+    with pointing_to_agreement(table.frame, is_told=members is not None or pos_label is not None):
+        votes, notes = _read(table, file_name(path), column, members, pos_label)
     return votes, list(map(printable, notes))
 
 
@@ -92,13 +92,13 @@ def _read(
     source: str,
     label: str | None,
     members: Iterable[str | int] | None,
-    positive: object,
+    pos_label: object,
 ) -> tuple[Votes, list[str]]:
     column, guess = guess_label(table.frame) if label is None else (label, [])
     if guess:
         refuse_a_judge(column, table.names)
     frame = labelled_rows(table.frame, column)
-    truth = Truth(frame[column], frame.drop(columns=column), positive)
+    truth = TrueLabels(frame[column], frame.drop(columns=column), pos_label)
     models = find_class_columns(frame.drop(columns=column), truth.classes, truth.labels)
     if members is None:
         frame, models, left_out = one_column_each(frame, models, truth)
@@ -135,7 +135,7 @@ def _read(
     return votes, notes + odd_labels(predictions, y) + doubtful_members(votes, soft)
 
 
-def _readings(soft: list[str], truth: Truth) -> list[str]:
+def _readings(soft: list[str], truth: TrueLabels) -> list[str]:
     """Say of which class each column of probabilities was taken to be, and why."""
     groups: dict[tuple[str, str | None], list[str]] = {}
     for name in soft:
@@ -146,6 +146,6 @@ def _readings(soft: list[str], truth: Truth) -> list[str]:
         why = {None: "", label: f", as {says}"}.get(named, f", though {says} {named}")
         notes.append(
             f"Read {listed(names)} as the probability of class {label}{why}: 0.5 or more is a vote "
-            f"for it, and less for {truth.other(label)} (see --positive, or positive= in Python)."
+            f"for it, and less for {truth.other(label)} (see --positive, or pos_label= in Python)."
         )
     return notes

@@ -24,7 +24,7 @@ from fastens.measures._reading.derived import derived_columns
 from fastens.measures._reading.names import words
 from fastens.measures._reading.notes import ENOUGH_ROWS
 from fastens.measures._reading.probabilities import has_fractions
-from fastens.measures._reading.truth import Truth
+from fastens.measures._reading.truth import TrueLabels
 
 _WITHIN = 0.9  # the share of a member's whole numbers that lie in the target's range
 
@@ -34,12 +34,12 @@ class Candidates(NamedTuple):
 
     frame: pd.DataFrame
     y: pd.Series[Any]
-    truth: Truth | None
+    truth: TrueLabels | None
     models: dict[str, ClassColumns]  # those with a column for each class
     names: list[str]  # of those models and of all other columns, in the file's order
 
 
-def candidates(frame: pd.DataFrame, y: pd.Series[Any], truth: Truth | None) -> Candidates:
+def candidates(frame: pd.DataFrame, y: pd.Series[Any], truth: TrueLabels | None) -> Candidates:
     """Take together the columns that are one model's."""
     models = [] if truth is None else find_class_columns(frame, truth.classes, truth.labels)
     owner = {name: model.name for model in models for name in model.columns.values()}
@@ -102,7 +102,7 @@ def _beats_the_mean(column: pd.Series[Any], y: pd.Series[Any]) -> bool:
         return column.dtype.kind in "iuf" and bool(((column - y) ** 2).mean() < y.var())
 
 
-def _objection(column: pd.Series[Any], y: pd.Series[Any], truth: Truth | None) -> str | None:
+def _objection(column: pd.Series[Any], y: pd.Series[Any], truth: TrueLabels | None) -> str | None:
     if not column.count():
         return None if is_like_a_model(str(column.name), by_number=False) else "empty"
     if is_like_a_note(column):

@@ -14,7 +14,7 @@ from fastens._core.wording import counted, listed, shown
 from fastens.measures._reading.blendable.sheets import Sheet
 from fastens.measures._reading.probabilities import has_fractions
 
-_ID_OPTION = "--id (id_column= in Python)"
+_ID_OPTION = "--id (ids= in Python)"
 _ENDING = re.compile(r"(\.[a-z]{2,7})?(\.(gz|bz2|xz|zip|zst))?$", re.IGNORECASE)
 
 

@@ -13,12 +13,12 @@ from fastens.measures._reading.blendable.target import check_whole
 from fastens.measures._reading.class_columns import ClassColumns, improper
 from fastens.measures._reading.notes import listed
 from fastens.measures._reading.probabilities import ROUNDING, has_fractions, is_in_range
-from fastens.measures._reading.truth import Truth
+from fastens.measures._reading.truth import TrueLabels
 
 _NOT_A_MODEL = "if it is no model's, leave it out with --drop (drop= in Python)"
 
 
-class Member(NamedTuple):
+class MemberColumns(NamedTuple):
     """Where a model's predictions are. `classes` says whose probability each column holds."""
 
     kind: Literal["number", "labels", "probability", "columns"]
@@ -27,26 +27,26 @@ class Member(NamedTuple):
     file: int = 0  # its place among the files
 
 
-def from_class_columns(model: ClassColumns, frame: pd.DataFrame, source: str) -> Member:
+def from_class_columns(model: ClassColumns, frame: pd.DataFrame, source: str) -> MemberColumns:
     """Make a member of a model with a column for each class."""
-    member = Member("columns", list(model.columns.values()), list(model.columns))
+    member = MemberColumns("columns", list(model.columns.values()), list(model.columns))
     if model.fault:
         _check_columns(member, frame, source)  # a gap or a wrong sum is told with its row
         raise ValueError(f"{source}: {listed(member.columns)} sum to 1, but {model.fault}")
     return member
 
 
-def from_column(column: pd.Series[Any], truth: Truth | None) -> Member:
+def from_column(column: pd.Series[Any], truth: TrueLabels | None) -> MemberColumns:
     """Make a member of one column. There is no `truth` for a target that is a number."""
     name = str(column.name)
     if truth is None:
-        return Member("number", [name], [])
+        return MemberColumns("number", [name], [])
     if name in truth.class_of or has_fractions(column) or is_certain(column, truth):
-        return Member("probability", [name], [truth.class_of.get(name, truth.positive)])
-    return Member("labels", [name], [])
+        return MemberColumns("probability", [name], [truth.class_of.get(name, truth.positive)])
+    return MemberColumns("labels", [name], [])
 
 
-def is_certain(column: pd.Series[Any], truth: Truth) -> bool:
+def is_certain(column: pd.Series[Any], truth: TrueLabels) -> bool:
     """Whether a column has a tree's probabilities, all 0 or 1, where those are not the classes."""
     if len(truth.classes) != 2 or column.dtype.kind not in "iuf":
         return False
@@ -55,7 +55,11 @@ def is_certain(column: pd.Series[Any], truth: Truth) -> bool:
 
 
 def values_of(
-    member: Member, frame: pd.DataFrame, source: str, classes: list[str], truth: Truth | None
+    member: MemberColumns,
+    frame: pd.DataFrame,
+    source: str,
+    classes: list[str],
+    truth: TrueLabels | None,
 ) -> NDArray[np.float64]:
     """Return a member's numbers, the last of two classes' probability, or those of all classes."""
     _check_columns(member, frame, source)
@@ -63,7 +67,9 @@ def values_of(
     if truth is None:
         return column.to_numpy(np.float64)
     if member.kind == "labels" and sorted(classes) == ["0", "1"] and has_fractions(column):
-        member = Member("probability", member.columns, ["1"])  # new rows may average over folds
+        member = MemberColumns(
+            "probability", member.columns, ["1"]
+        )  # new rows may average over folds
     if member.kind == "probability":
         p = _probability(column, source, classes)
         return p if member.classes == classes[-1:] else 1 - p
@@ -84,7 +90,7 @@ def values_of(
     return P[:, 1].copy() if len(classes) == 2 else P
 
 
-def _check_columns(member: Member, frame: pd.DataFrame, source: str) -> None:
+def _check_columns(member: MemberColumns, frame: pd.DataFrame, source: str) -> None:
     for name in member.columns:
         check_whole(column := frame[name], source)
         if member.kind != "labels" and column.dtype.kind not in "biuf":

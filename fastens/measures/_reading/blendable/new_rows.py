@@ -13,7 +13,7 @@ from fastens._core.checks import suggestion
 from fastens._core.wording import listed, printable
 from fastens.datasets._reading.source import File, Reading, file_name
 from fastens.measures._reading.blendable.joining import file_labels, joined
-from fastens.measures._reading.blendable.members import Member, from_class_columns
+from fastens.measures._reading.blendable.members import MemberColumns, from_class_columns
 from fastens.measures._reading.blendable.recipe import Recipe
 from fastens.measures._reading.blendable.sheets import Sheet, asked, is_position, read_sheet
 from fastens.measures._reading.blendable.target import check_whole
@@ -115,7 +115,7 @@ def _distinctive(names: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
 
 def _find(
     name: str, recipe: Recipe, sheets: list[Sheet], homes: dict[int, Sheet]
-) -> tuple[Sheet, Member]:
+) -> tuple[Sheet, MemberColumns]:
     member = recipe.members[name]
     is_alone = sum(other.file == member.file for other in recipe.members.values()) == 1
     if (home := homes.get(member.file)) is not None:
@@ -142,7 +142,7 @@ def _find(
     )
 
 
-def _renamed(member: Member, sheet: Sheet) -> Member | None:
+def _renamed(member: MemberColumns, sheet: Sheet) -> MemberColumns | None:
     """Find a member's columns by their names, or else by those without words such as "oof"."""
     columns: list[str] = []
     for name in member.columns:
@@ -157,7 +157,7 @@ def _renamed(member: Member, sheet: Sheet) -> Member | None:
     return member._replace(columns=columns)
 
 
-def _only_one(member: Member, sheet: Sheet, recipe: Recipe) -> Member | None:
+def _only_one(member: MemberColumns, sheet: Sheet, recipe: Recipe) -> MemberColumns | None:
     """Take what a model's own file has, whatever the columns are called."""
     names = [str(name) for name, column in sheet.frame.items() if not is_like_a_note(column)]
     if len(names) == len(member.columns) == 1:

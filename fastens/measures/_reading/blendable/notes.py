@@ -15,7 +15,7 @@ from fastens.measures._reading.notes import ENOUGH_ROWS, listed, odd_codings, ov
 from fastens.measures._reading.probabilities import BEYOND_CHANCE, trend
 
 Values = dict[str, NDArray[np.float64]]
-_POSITIVE = "--positive, or positive= in Python"
+_POSITIVE = "--positive, or pos_label= in Python"
 _FAR = 2  # times the error of the target's mean
 _SHIFTED = 1.5  # standard deviations of a member's predictions
 

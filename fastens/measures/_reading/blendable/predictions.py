@@ -80,11 +80,11 @@ def read_predictions(
     *,
     label: str | int | None = None,
     members: Iterable[str | int] | None = None,
-    positive: object = None,
+    pos_label: object = None,
     regression: bool | None = None,
-    id_column: str | int | None = None,
+    ids: str | int | None = None,
     groups: str | int | None = None,
-    weight: str | int | None = None,
+    sample_weight: str | int | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
     encoding: str | None = None,
@@ -106,14 +106,14 @@ def read_predictions(
         The column of true values, by name or by position counted from 1, as for `read_votes`.
     members : iterable of str or int, optional
         The models, by their names or columns. By default they are all that can be.
-    positive : label, optional
+    pos_label : label, optional
         Of two classes, the one that single columns are the probability of, as for `read_votes`.
     regression : bool, optional
         Whether the target is a number. By default it is if it has fractions, or if the predictions
         are neither probabilities nor labels.
-    id_column : str or int, optional
+    ids : str or int, optional
         The IDs. By default they are found by a name such as ``id``, or as distinct in each row.
-    groups, weight : str or int, optional
+    groups, sample_weight : str or int, optional
         The columns of the rows' groups and weights.
     header, delimiter, encoding, na_values, categorical, drop : optional
         How to read the files, as for `fastens.datasets.load`.
@@ -138,27 +138,30 @@ def read_predictions(
     reading = Reading(header, delimiter, encoding, na_values, categorical, drop)
     members = [members] if isinstance(members, str) else members
     wanted = None if members is None else list(members)
-    reserved = [label, groups, weight, *(wanted or ())]
-    sheets = [read_sheet(f, reading, id_column, reserved, is_strict=len(files) == 1) for f in files]
-    _check_named(sheets, [*reading.drop, *reading.categorical, *[id_column] * bool(id_column)])
+    reserved = [label, groups, sample_weight, *(wanted or ())]
+    sheets = [read_sheet(f, reading, ids, reserved, is_strict=len(files) == 1) for f in files]
+    _check_named(sheets, [*reading.drop, *reading.categorical, *[ids] * bool(ids)])
     sheets, on_joining = joined(sheets)
-    aside = [find_column(holder_of(sheets, c).table, c) for c in (groups, weight) if c is not None]
+    aside = [
+        find_column(holder_of(sheets, c).table, c) for c in (groups, sample_weight) if c is not None
+    ]
     sheets = [replace(s, frame=s.frame.drop(columns=aside, errors="ignore")) for s in sheets]
     target = find_target(sheets, label)
     sheets = in_order_of(target.file, sheets)  # so that no model's file decides the folds
-    by_group, by_weight = _column(sheets, groups), _column(sheets, weight)
+    by_group, by_weight = _column(sheets, groups), _column(sheets, sample_weight)
     if by_weight is not None and (by_weight.dtype.kind not in "biuf" or (by_weight < 0).any()):
         raise ValueError(f"the weights in {by_weight.name!r} must be numbers, and not negative")
 
-    recipe, left_out = make_recipe(sheets, target, wanted, positive, regression)
+    recipe, left_out = make_recipe(sheets, target, wanted, pos_label, regression)
     values = {name: recipe.values(name, sheets[m.file]) for name, m in recipe.members.items()}
     y, doubts = recipe.coded(target.values(sheets)), list[str]()
     if len(recipe.classes) == 2:
-        doubts = check_direction(recipe, values, y, is_told=positive is not None)
+        doubts = check_direction(recipe, values, y, is_told=pos_label is not None)
     notes = recipe_notes(recipe, values, y, [*on_joining, *target.notes], left_out) + doubts
     notes = list(map(printable, dict.fromkeys(notes)))
-    ids = sheets[0].ids
-    return Predictions(values, y, recipe.classes, ids, by_group, by_weight, notes, recipe, reading)
+    return Predictions(
+        values, y, recipe.classes, sheets[0].ids, by_group, by_weight, notes, recipe, reading
+    )
 
 
 def _as_list(paths: Any) -> list[File]:

@@ -14,7 +14,7 @@ from fastens.measures._reading.blendable import choosing
 from fastens.measures._reading.blendable.choosing import Candidates
 from fastens.measures._reading.blendable.joining import file_labels
 from fastens.measures._reading.blendable.members import (
-    Member,
+    MemberColumns,
     from_class_columns,
     from_column,
     values_of,
@@ -24,21 +24,23 @@ from fastens.measures._reading.blendable.target import Target, check_kind, is_nu
 from fastens.measures._reading.class_columns import ClassColumns
 from fastens.measures._reading.columns import TO_KEEP, find_column
 from fastens.measures._reading.notes import listed, reasons
-from fastens.measures._reading.truth import Truth
+from fastens.measures._reading.truth import TrueLabels
 
 
 @dataclass
 class Recipe:
     """The members and the classes. There is no `truth` for a target that is a number."""
 
-    members: dict[str, Member]
+    members: dict[str, MemberColumns]
     classes: list[str]  # of two, the positive one is last
-    truth: Truth | None
+    truth: TrueLabels | None
     models: list[ClassColumns]
     sheets: list[Sheet]
     label: str
 
-    def values(self, name: str, sheet: Sheet, member: Member | None = None) -> NDArray[np.float64]:
+    def values(
+        self, name: str, sheet: Sheet, member: MemberColumns | None = None
+    ) -> NDArray[np.float64]:
         """Return a member's predictions in a file, where `member` may give it other columns."""
         member = member or self.members[name]
         return values_of(member, sheet.frame, sheet.source, self.classes, self.truth)
@@ -68,14 +70,15 @@ def make_recipe(
     else:
         check_kind(y, frames, positive, regression=regression)
     found = [
-        choosing.candidates(f, y, None if regression else Truth(y, f, positive)) for f in frames
+        choosing.candidates(f, y, None if regression else TrueLabels(y, f, positive))
+        for f in frames
     ]
     if wanted is None:
         picks, left_out = _by_default(found, target, [sheet.source for sheet in sheets])
     else:
         picks, left_out = _by_name(found, sheets, labels, wanted), {}
 
-    members, models = dict[str, Member](), list[ClassColumns]()
+    members, models = dict[str, MemberColumns](), list[ClassColumns]()
     for (i, own), name in zip(picks, _names(picks, labels), strict=True):
         if model := found[i].models.get(own):
             member = from_class_columns(model, sheets[i].frame, sheets[i].source)
@@ -149,7 +152,7 @@ def _names(picks: list[tuple[int, str]], labels: list[str]) -> list[str]:
     ]
 
 
-def _classes(truth: Truth, members: list[Member]) -> list[str]:
+def _classes(truth: TrueLabels, members: list[MemberColumns]) -> list[str]:
     """Order the classes of the truth, and any others that the models know."""
     classes = list(dict.fromkeys([*truth.classes, *(c for m in members for c in m.classes)]))
     if len(classes) > 2:

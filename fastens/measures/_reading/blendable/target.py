@@ -21,7 +21,7 @@ from fastens.measures._reading.columns import (
 )
 from fastens.measures._reading.names import words
 from fastens.measures._reading.probabilities import has_fractions, is_in_range
-from fastens.measures._reading.truth import NAME_THE_LABEL, Truth
+from fastens.measures._reading.truth import NAME_THE_LABEL, TrueLabels
 
 _MOST_CLASSES = 20  # of whole numbers, unless models have a column for each
 _TRUTH_FILES = {"train", "answers", "solution", "targets"}
@@ -126,7 +126,7 @@ def _class_models(y: pd.Series[Any], frames: list[pd.DataFrame]) -> list[ClassCo
     n_values, found = y.nunique(), []
     if not has_fractions(y) and 2 <= n_values <= max(_MOST_CLASSES, len(y) / 2):
         for frame in (frame for frame in frames if frame.shape[1] >= n_values):
-            truth = Truth(y, frame.iloc[:, :0], None)
+            truth = TrueLabels(y, frame.iloc[:, :0], None)
             found += find_class_columns(frame, truth.classes, truth.labels)
     return found
 
