@@ -4,6 +4,7 @@ WORKERS ?= 2
 
 STUDY := .venvs/study
 DEV := .venvs/dev
+DOCS := .venvs/docs
 
 # Tests that run a second time, with an index check on every array access in the kernels.
 BOUNDSCHECK_TESTS := tests/saving/test_damage.py tests/pruning/test_prune.py tests/kernels tests/measures tests/ensembles/test_bounds.py tests/studies/test_generalization.py
@@ -14,7 +15,7 @@ BOUNDSCHECK_TESTS += tests/ensembles/test_negative_correlation.py::test_awkward_
 
 PYTEST := $(DEV)/bin/python -m pytest --numprocesses $(WORKERS) --dist loadfile
 
-.PHONY: study test lint bench asv-quick clean
+.PHONY: study test lint docs figures bench asv-quick clean
 
 study: $(STUDY)/installed
 	$(STUDY)/bin/fastens study generalization breast
@@ -27,6 +28,14 @@ lint: $(DEV)/installed
 	$(DEV)/bin/python -m ruff check .
 	$(DEV)/bin/python -m ruff format --check .
 	$(DEV)/bin/python -m mypy
+
+# The manual, as site/index.html. A broken link or a public name without a description fails.
+docs: $(DOCS)/installed
+	NO_MKDOCS_2_WARNING=1 $(DOCS)/bin/python -m mkdocs build --strict
+
+# Follows the tutorials, prints their output, and puts their pictures in docs/figures.
+figures: $(DEV)/installed
+	$(DEV)/bin/python -m tests.test_docs
 
 # To pick rows: make bench ARGS="measures threads". To time fastens alone: ARGS="--no-peers"
 bench: .venvs/bench/peers
@@ -44,9 +53,10 @@ asv-quick: $(DEV)/installed
 		capymoa autogluon.core autogluon.common autogluon.features && touch $@
 
 clean:
-	rm -rf .venvs .asv .benchmarks .hypothesis .mypy_cache .pytest_cache .ruff_cache dist
+	rm -rf .venvs .asv .benchmarks .hypothesis .mypy_cache .pytest_cache .ruff_cache dist site
 
 EXTRAS_dev := [dev]
+EXTRAS_docs := [docs]
 EXTRAS_bench := [bench]
 
 .venvs/%/installed: pyproject.toml

@@ -1,28 +1,64 @@
-"""The documentation's examples run, and its links lead somewhere."""
+"""The documentation's examples run, and its links lead somewhere.
 
+Run as a module, this follows the tutorials and puts their pictures in docs/figures.
+"""
+
+import contextlib
 import doctest
 import importlib
+import os
 import re
+import shlex
+import shutil
 import sys
 import textwrap
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 
 import pytest
 
+from fastens.cli._app import run
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-PYTHON_BLOCK = re.compile(r"^ *```python\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+TUTORIALS = sorted(ROOT.glob("docs/tutorials/*.md"))
+BLOCK = re.compile(r"^ *```(\w+)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 LOCAL_LINK = re.compile(r"\]\(([\w./-]+)(?:#[\w-]*)?\)")
 
 
-def python_blocks(page):
-    """Each block, padded so that a traceback gives its line in the page."""
+def blocks(page):
+    """Each block's language and code, padded so that a traceback gives its line in the page."""
     text = page.read_text("utf-8")
     return [
-        "\n" * text.count("\n", 0, match.start(1)) + textwrap.dedent(match[1])
-        for match in PYTHON_BLOCK.finditer(text)
+        (match[1], "\n" * text.count("\n", 0, match.start(2)) + textwrap.dedent(match[2]))
+        for match in BLOCK.finditer(text)
     ]
+
+
+def python_blocks(page):
+    return [code for language, code in blocks(page) if language == "python"]
+
+
+def follow(page):
+    """Run a page's Python in the working folder and, if it is a tutorial, its commands too."""
+    script = sys.modules["documentation"] = ModuleType("documentation")
+    for language, code in blocks(page):
+        if language == "python":
+            exec(compile(code, page, "exec"), vars(script))
+        elif language == "sh" and page in TUTORIALS:
+            for line in code.replace("\\\n", " ").strip().splitlines():
+                program, *arguments = shlex.split(line, comments=True)
+                assert program == "fastens"
+                assert run(arguments) == 0, line
+
+
+def pictures(page):
+    """Pair each picture on a page with the file that was made: a/b.png is shown as a-b.png."""
+    made = {"-".join(path.parts): path for path in Path().rglob("*.png")}
+    links = LOCAL_LINK.findall(page.read_text("utf-8"))
+    shown = [page.parent / link for link in links if link.endswith(".png")]
+    return {path: made.get(path.name) for path in shown}
 
 
 def modules_with_examples():
@@ -31,24 +67,39 @@ def modules_with_examples():
             yield ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
 
 
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield
+    sys.modules.pop("documentation", None)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
 
 
-@pytest.mark.parametrize("page", list(filter(python_blocks, PAGES)), ids=lambda page: page.name)
-def test_python_blocks_run(page, scratch, monkeypatch):
-    script = ModuleType("documentation")
-    monkeypatch.setitem(sys.modules, script.__name__, script)
-    for block in python_blocks(page):
-        exec(compile(block, page, "exec"), vars(script))
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if python_blocks(page) and page not in TUTORIALS], ids=name
+)
+def test_python_blocks_run(page, scratch, capsys):
+    follow(page)
+    assert capsys.readouterr().out
 
 
-def test_the_readme_example_is_found():
+@pytest.mark.parametrize("page", TUTORIALS, ids=name)
+def test_a_tutorial_runs_and_makes_its_pictures(page, scratch):
+    follow(page)
+    made = pictures(page)
+    assert made
+    assert [shown.name for shown, source in made.items() if source is None] == []
+
+
+def test_the_examples_are_found():
     assert "import" in python_blocks(ROOT / "README.md")[0]
+    assert len(TUTORIALS) == 3
+    assert all({"python", "sh"} <= dict(blocks(page)).keys() for page in TUTORIALS)
 
 
 @pytest.mark.parametrize("module", list(modules_with_examples()))
@@ -58,7 +109,20 @@ def test_docstring_examples_hold(module, scratch):
     assert not failed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_local_links_lead_to_files(page):
     links = LOCAL_LINK.findall(page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def remake_pictures():
+    os.environ.update(MPLBACKEND="Agg", COLUMNS="88")
+    for page in TUTORIALS:
+        with TemporaryDirectory() as folder, contextlib.chdir(folder):
+            follow(page)
+            for shown, source in pictures(page).items():
+                shutil.copyfile(source, shown)
+
+
+if __name__ == "__main__":
+    remake_pictures()

@@ -1,18 +1,17 @@
-"""What is public stays, so no public name, argument or flag may change unnoticed."""
+"""Every public name is declared, for the reference and for type checkers."""
 
 from importlib import import_module
 
 import pytest
 
 import fastens
-from tests import reference_page
+from tests import online_stub
 
 
-def test_the_reference_is_that_of_the_code():
+def test_the_type_stub_of_the_online_models_is_that_of_the_catalog():
     pytest.importorskip("river")
-    written = reference_page.PAGE.read_text("utf-8").splitlines()
-    assert written == reference_page.page().splitlines(), "run: python -m tests.reference_page"
-    assert reference_page.STUB.read_text("utf-8") == reference_page.stub()
+    written = online_stub.PATH.read_text("utf-8")
+    assert written == online_stub.stub(), "run: python -m tests.online_stub"
 
 
 @pytest.mark.parametrize("name", sorted(fastens._SUBMODULES))
