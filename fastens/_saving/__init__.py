@@ -46,6 +46,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     Returns
     -------
     estimator
+        The model, as it was when it was saved.
 
     Examples
     --------

@@ -14,7 +14,16 @@ from fastens_kernels.arrays import Floats
 
 
 class Emargin(NamedTuple):
-    """The margin at which Wang et al.'s bound is least, and the share of rows below it."""
+    """The margin at which Wang et al.'s bound is least, and the share of rows below it.
+
+    Attributes
+    ----------
+    margin : float
+        The equilibrium margin. Of two ensembles from one family, the bound favors that with the
+        larger.
+    error : float
+        The share of the training rows with a smaller margin.
+    """
 
     margin: float
     error: float
@@ -28,10 +37,18 @@ def freund_schapire_bound(votes: Votes, vc_dimension: int, *, confidence: float 
 
     Parameters
     ----------
-    votes, confidence
-        As for `schapire_bound`.
+    votes : Votes
+        Of two classes, on training rows drawn independently from the same source as the new rows.
+        Row weights must be whole numbers, which count such rows.
     vc_dimension : int
         That of the family that the members come from, v. It must be less than the number of rows.
+    confidence : float in (0, 1)
+        The probability, over training sets, that the bound holds.
+
+    Returns
+    -------
+    float
+        The bound. One over 1 says nothing.
     """
     n_rows, risk = _rows_and_risk(votes, confidence)
     dimension, size = _check_dimension(vc_dimension, n_rows), votes.n_members + 1
@@ -63,6 +80,17 @@ def schapire_bound(
         default the best is taken.
     confidence : float in (0, 1)
         The probability, over training sets, that the bound holds.
+
+    Returns
+    -------
+    float
+        The bound. One over 1 says nothing.
+
+    Notes
+    -----
+    The VC dimension is d + 1 for linear classifiers of d features, and for stumps at most the
+    largest v with ``2^v <= 2d (v - 1) + 2``. It cannot be checked here, and one that is too small
+    voids the guarantee. Fully grown trees have no finite dimension.
     """
     n_rows, risk = _rows_and_risk(votes, confidence)
     dimension = _check_dimension(vc_dimension, n_rows)
@@ -97,13 +125,33 @@ def emargin_bound(
 
     Parameters
     ----------
-    votes, confidence
-        As for `schapire_bound`.
+    votes : Votes
+        Of two classes, on training rows drawn independently from the same source as the new rows.
+        Row weights must be whole numbers, which count such rows.
     vc_dimension : int, optional
         As for `schapire_bound`. Give this or `family_size`.
     family_size : int or float, optional
         The number of classifiers that a member can be, over 8. The family must be fixed before the
         rows are drawn, as stumps on a grid are, and hold the opposites if any weight is negative.
+    confidence : float in (0, 1)
+        The probability, over training sets, that the bound holds.
+
+    Returns
+    -------
+    float
+        The bound. One over 1 says nothing.
+
+    Notes
+    -----
+    Let q be the share of the N margins below θ, D(q, u) the p ≥ q whose Bernoulli divergence KL(q,
+    p) is u, and δ one less the confidence. The result is the least bound over θ.
+
+    With VC dimension v it is ``(v^2 + 1) / N + D(q, u) N / (N - 1)``, where ``N u = v G ln(e N^2 /
+    v) + 3 ln(G + 1) + ln(2N / δ)`` and ``G = 16 ln(N / v) / θ^2``. The outline in Stapenhurst's
+    thesis has the factor ``(N - 1) / N``; its inverse is larger, and so is safe either way.
+
+    With H classifiers it is ``ln(H) / N + D(q, u)``, for θ over ``sqrt(8 / H)``, where ``N u = 8
+    ln(2H) ln(2 N^2 / ln(H)) / θ^2 + ln(H) + ln(N / δ)``.
     """
     return _equilibrium(votes, vc_dimension, family_size, confidence)[0]
 
@@ -119,8 +167,15 @@ def emargin(
 
     Parameters
     ----------
-    votes, vc_dimension, family_size, confidence
-        As for `emargin_bound`.
+    votes : Votes
+        Of two classes, on training rows drawn independently from the same source as the new rows.
+        Row weights must be whole numbers, which count such rows.
+    vc_dimension : int, optional
+        That of the family that the members come from. Give this or `family_size`.
+    family_size : int or float, optional
+        The number of classifiers that a member can be, as for `emargin_bound`.
+    confidence : float in (0, 1)
+        The probability, over training sets, that the bound holds.
 
     Returns
     -------

@@ -23,6 +23,11 @@ def fano_bound(votes: Votes) -> float:
     votes : Votes
         With predicted labels, of any number of classes. The members' weights play no part.
 
+    Returns
+    -------
+    float
+        The bound, as a share of these rows. It says nothing of new rows.
+
     Examples
     --------
     >>> votes = Votes([[0], [0], [1], [1]], [0, 1, 1, 1])
@@ -50,5 +55,10 @@ def hellman_raviv_bound(votes: Votes) -> float:
     ----------
     votes : Votes
         With predicted labels, of any number of classes. The members' weights play no part.
+
+    Returns
+    -------
+    float
+        The bound, as a share of these rows. It says nothing of new rows.
     """
     return equivocation(votes) / (2 * math.log(2))

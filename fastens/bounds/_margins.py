@@ -14,7 +14,17 @@ from fastens.measures._arguments import check_numbers, check_votes
 
 
 class Uniformity(NamedTuple):
-    """Whether Tang's condition holds, and the limits that are reached if and only if it does."""
+    """Whether Tang's condition holds, and the limits that are reached if and only if it does.
+
+    Attributes
+    ----------
+    holds : bool
+        Whether every row has the same share of right votes.
+    margin_limit : float
+        The greatest least margin that members of this mean accuracy can have.
+    kohavi_wolpert_limit : float
+        The greatest Kohavi-Wolpert variance that they can have.
+    """
 
     holds: bool
     margin_limit: float
@@ -28,6 +38,11 @@ def minimum_margin(votes: Votes) -> float:
     ----------
     votes : Votes
         Any classes and weights. Rows of weight zero are left out.
+
+    Returns
+    -------
+    float
+        The margin, from -1 to 1.
     """
     return float(check_votes(votes).margins()[votes.sample_weight > 0].min())
 
@@ -68,7 +83,7 @@ def geometric_margins(
     Parameters
     ----------
     X : array-like of shape (n_samples, n_features)
-        The rows.
+        The rows, as numbers.
     y : array-like of shape (n_samples,)
         Their labels, of two classes.
     coef : array-like of shape (n_features,) or (1, n_features)
@@ -81,6 +96,7 @@ def geometric_margins(
     Returns
     -------
     ndarray of shape (n_samples,)
+        The signed distances, in the units of the features.
     """
     rows, labels = check_features(X), as_array(y, "y")
     normal, offset = check_numbers(coef, "coef"), check_numbers(intercept, "intercept")

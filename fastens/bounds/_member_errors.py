@@ -23,6 +23,11 @@ def adaboost_training_bound(errors: ArrayLike) -> float:
     ----------
     errors : array-like of shape (n_members,)
         Each round's weighted error e, as in `AdaBoost`'s ``estimator_errors_``.
+
+    Returns
+    -------
+    float
+        The bound, as a share of the training rows.
     """
     rates = check_shares(errors, "errors")
     if rates.ndim != 1:
@@ -76,6 +81,8 @@ def added_error_estimate(
     Returns
     -------
     float or ndarray
+        The ensemble's estimated error above the Bayes rate, which is the least that any model can
+        have.
     """
     sizes, correlations = check_sizes(n_members), check_numbers(correlation, "correlation")
     factor = (1 + correlations * (sizes - 1)) / sizes
@@ -99,6 +106,11 @@ def added_error_correlation(votes: Votes, posteriors: ArrayLike | None = None) -
     posteriors : array-like of shape (n_samples, n_classes), optional
         Each row's true probabilities of ``votes.classes``. By default its label has probability 1,
         so that noise in the labels counts as an error that all members share.
+
+    Returns
+    -------
+    float
+        The mean correlation, from -1 to 1, or NaN.
 
     Examples
     --------

@@ -10,10 +10,17 @@ from fastens.measures._arguments import check_votes
 def chebyshev_bound(votes: Votes) -> float:
     """Return ``var(m) / mean(m)^2``, an upper bound on ``votes.error``.
 
+    Here m is a row's margin, as `Votes.margins` gives it.
+
     Parameters
     ----------
     votes : Votes
         With a positive mean margin; any classes and weights.
+
+    Returns
+    -------
+    float
+        The bound. One over 1 says nothing.
     """
     mean, variance = _margin_moments(votes)
     return variance / mean**2
@@ -22,10 +29,17 @@ def chebyshev_bound(votes: Votes) -> float:
 def cantelli_bound(votes: Votes) -> float:
     """Return ``var(m) / mean(m^2)``, an upper bound on ``votes.error``, tighter than Chebyshev's.
 
+    Here m is a row's margin, as `Votes.margins` gives it.
+
     Parameters
     ----------
     votes : Votes
         With a positive mean margin; any classes and weights.
+
+    Returns
+    -------
+    float
+        The bound, from 0 to 1.
 
     Examples
     --------
@@ -48,6 +62,11 @@ def breiman_bound(votes: Votes) -> float:
     ----------
     votes : Votes
         Of two classes, with a positive mean margin; any weights.
+
+    Returns
+    -------
+    float
+        The bound. One over 1 says nothing.
     """
     need_two_classes(votes)
     strength, variance = _margin_moments(votes)
@@ -66,6 +85,11 @@ def breiman_estimate(votes: Votes) -> float:
     ----------
     votes : Votes
         Of two classes, with equal weights and a positive mean margin.
+
+    Returns
+    -------
+    float
+        The estimate. The error can lie on either side of it.
     """
     need_two_classes(votes)
     need_equal_weights(votes)

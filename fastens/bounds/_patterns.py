@@ -12,7 +12,19 @@ from fastens_kernels.arrays import Floats
 
 
 class VotingPatterns(NamedTuple):
-    """The vote's error and the measure ``q`` under each pattern; NaN where it cannot occur."""
+    """The vote's error and the measure ``q`` under each pattern; NaN where it cannot occur.
+
+    Attributes
+    ----------
+    success_error : float or ndarray
+        The error when every row is won by one vote or lost by all.
+    success_q : float or ndarray
+        The Q of any two members then.
+    failure_error : float or ndarray
+        The error when every row is lost by one vote or won by all.
+    failure_q : float or ndarray
+        The Q of any two members then.
+    """
 
     success_error: Any
     success_q: Any
@@ -29,6 +41,11 @@ def success_pattern_bound(votes: Votes) -> float:
     ----------
     votes : Votes
         Of two classes, from an odd number of members with equal weights.
+
+    Returns
+    -------
+    float
+        The bound, ``1 - 2Lp / (L + 1)`` for L members of mean accuracy p, or 0 if that is negative.
     """
     return max(0.0, 1 - _majorities(votes) * float(votes.member_accuracies.mean()))
 
@@ -42,6 +59,11 @@ def failure_pattern_bound(votes: Votes) -> float:
     ----------
     votes : Votes
         Of two classes, from an odd number of members with equal weights.
+
+    Returns
+    -------
+    float
+        The bound, ``2L (1 - p) / (L + 1)`` for L members of mean accuracy p, and at most 1.
     """
     return min(1.0, _majorities(votes) * (1 - float(votes.member_accuracies.mean())))
 

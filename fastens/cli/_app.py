@@ -86,7 +86,13 @@ def run(args: Sequence[str] | None = None) -> int:
 
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
-    """Run the command line, and end the process."""
+    """Run the command line, and end the process.
+
+    Parameters
+    ----------
+    args : sequence of str, optional
+        The words after ``fastens``. By default they are those of the process.
+    """
     sys.unraisablehook = _notice_lost_interrupt
     status = run(args)
     if status == INTERRUPTED:

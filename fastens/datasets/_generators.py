@@ -24,6 +24,7 @@ def make_gauss(n_samples: int = 2000, *, random_state: Seed = None) -> Sample:
     Returns
     -------
     X : ndarray of shape (n_samples, 2)
+        The points.
     y : ndarray of shape (n_samples,)
         0 for the class around (1, 1), and 1 for the other.
     """
@@ -54,6 +55,7 @@ def make_checkerboard(n_samples: int = 2000, *, random_state: Seed = None) -> Sa
     Returns
     -------
     X : ndarray of shape (n_samples, 2)
+        The points.
     y : ndarray of shape (n_samples,)
         The tile's color, 0 or 1.
     """

@@ -49,6 +49,7 @@ class Sample(tuple[Floats, NDArray[Any]]):
         Returns
         -------
         iterator of (X, y)
+            The chunks in order, as `fastens.online.prequential` takes them.
 
         Examples
         --------

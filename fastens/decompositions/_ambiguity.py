@@ -11,7 +11,19 @@ from fastens_kernels.arrays import Floats
 
 
 class GoodBadDiversity(NamedTuple):
-    """The terms of ``error = member_error - good + bad``."""
+    """The terms of ``error = member_error - good + bad``.
+
+    Attributes
+    ----------
+    error : float
+        The error of the vote.
+    member_error : float
+        The weighted mean of the members' errors.
+    good : float
+        The share of all votes that are wrong, but outvoted.
+    bad : float
+        The share of all votes that are right, on rows that the ensemble loses.
+    """
 
     error: float
     member_error: float
@@ -20,7 +32,17 @@ class GoodBadDiversity(NamedTuple):
 
 
 class RegressionAmbiguity(NamedTuple):
-    """The terms of ``error = member_error - ambiguity``, in squared units of the target."""
+    """The terms of ``error = member_error - ambiguity``, in squared units of the target.
+
+    Attributes
+    ----------
+    error : float
+        The mean squared error of the ensemble.
+    member_error : float
+        The weighted mean of the members' mean squared errors.
+    ambiguity : float
+        The members' variance around the ensemble's prediction.
+    """
 
     error: float
     member_error: float
@@ -68,7 +90,7 @@ def regression_ambiguity(
     predictions : array-like of shape (n_samples, n_members)
         Each member's prediction for each row.
     y : array-like of shape (n_samples,)
-        The targets.
+        The true numbers.
     weights : array-like of shape (n_members,), optional
         The members' weights in the mean, at any scale; none negative.
 

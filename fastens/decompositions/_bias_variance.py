@@ -30,7 +30,19 @@ _EPSILON = float(np.finfo(np.float64).eps)
 
 
 class BiasVarianceDiversity(NamedTuple):
-    """The terms of ``loss = bias + variance - diversity``. The bias includes the labels' noise."""
+    """The terms of ``loss = bias + variance - diversity``. The bias includes the labels' noise.
+
+    Attributes
+    ----------
+    loss : float
+        The ensemble's mean loss, over the rows and the training sets.
+    bias : float
+        The members' mean bias: the loss of a member's typical prediction.
+    variance : float
+        What a member loses by varying from one training set to the next.
+    diversity : float
+        What the ensemble gains because its members differ from each other.
+    """
 
     loss: float
     bias: float

@@ -22,7 +22,21 @@ if TYPE_CHECKING:
 
 
 class InformationDiversity(NamedTuple):
-    """The terms of ``information = relevancy - redundancy + conditional_redundancy``, in nats."""
+    """The terms of ``information = relevancy - redundancy + conditional_redundancy``, in nats.
+
+    Attributes
+    ----------
+    information : float
+        What all the votes together tell of the truth.
+    relevancy : float
+        The sum of what each member tells alone.
+    redundancy : float
+        What the members' votes share with each other.
+    conditional_redundancy : float
+        What they share once the truth is known.
+    optimal_error : float
+        The error of the best lookup table from a row's votes to a class.
+    """
 
     information: float
     relevancy: float

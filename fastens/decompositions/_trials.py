@@ -65,7 +65,7 @@ def resample_members(
     subsample : float in (0, 1], optional
         Draw this share of the rows without replacement. By default, draw a bootstrap sample.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
         The number of threads, which does not change the result; -1 is every core.
 

@@ -70,13 +70,37 @@ class Detector(BaseEstimator):
         raise NotImplementedError
 
     def update(self, error: float) -> Self:
-        """Take the next row's error. After a drift the detector needs no reset."""
+        """Take the next row's error. After a drift the detector needs no reset.
+
+        Parameters
+        ----------
+        error : float or bool
+            1 if the model was wrong on the row, and 0 if it was right. Some detectors take other
+            values too.
+
+        Returns
+        -------
+        self
+            The detector, whose `drift_detected` and `warning_detected` now give its verdict.
+        """
         self._run = self._run or Run(self._rule())
         self._run.feed([error])
         return self
 
     def scan(self, errors: ArrayLike) -> NDArray[np.intp]:
-        """Return the rows, from 0, at which a new detector like this one finds a drift."""
+        """Return the rows, from 0, at which a new detector like this one finds a drift.
+
+        Parameters
+        ----------
+        errors : array-like of shape (n_samples,)
+            Each row's error in turn, as for `update`. The state of this detector is neither used
+            nor changed.
+
+        Returns
+        -------
+        ndarray of int
+            The rows of the alarms, in order.
+        """
         return np.flatnonzero(Run(self._rule()).feed(errors) >= kernels.DRIFT)
 
     def _read(self, field: str) -> Any:
@@ -96,6 +120,12 @@ class Detector(BaseEstimator):
 class Traceable(Detector):
     def trace(self, errors: ArrayLike) -> DataFrame:
         """Return what a new detector like this one sees at each row.
+
+        Parameters
+        ----------
+        errors : array-like of shape (n_samples,)
+            Each row's error in turn, as for `update`. The state of this detector is neither used
+            nor changed.
 
         Returns
         -------

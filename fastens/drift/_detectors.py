@@ -16,15 +16,36 @@ from fastens_kernels.drift.detectors import Rule
 class DDM(Traceable):
     """The Drift Detection Method: the error rate has risen well above its minimum.
 
+    While a concept lasts, a model's error rate should fall or stay. The detector remembers its
+    lowest level, and signals when it has risen by more than chance explains.
+
     Parameters
     ----------
     min_samples : int
-        The rows to wait for, after each start.
-    warning_threshold, drift_threshold : float
-        In standard deviations of the error rate at its minimum.
+        The number of rows to wait for, after each start.
+    warning_threshold : float
+        The rise at which it warns, in standard deviations of the error rate at its minimum.
+    drift_threshold : float
+        The rise at which it signals a drift and starts again, in the same units.
     min_errors : int
-        The errors to wait for as well. As published, the first error after an error-free start is
-        a drift; ``min_errors=1`` guards against that.
+        The number of errors to wait for as well. As published, the first error after an error-free
+        start is a drift; ``min_errors=1`` guards against that.
+
+    Attributes
+    ----------
+    drift_detected : bool
+        Whether the latest `update` found a drift.
+    warning_detected : bool
+        Whether the latest `update` left the detector in its warning zone.
+
+    Notes
+    -----
+    Its delay grows with the length of the concept. It gives river's alarms, row for row. MOA tracks
+    the minimum from two rows sooner, and may signal one row sooner.
+
+    References
+    ----------
+    Gama, Medas, Castillo and Rodrigues, "Learning with drift detection".
 
     Examples
     --------
@@ -66,9 +87,35 @@ class EDDM(Traceable):
     Parameters
     ----------
     min_errors : int
-        The errors to wait for, after each start.
-    warning_threshold, drift_threshold : float
-        As shares of the highest mean gap between errors, plus two standard deviations.
+        The number of errors to wait for, after each start.
+    warning_threshold : float
+        It warns when the mean gap between errors, plus two standard deviations, falls under this
+        share of its highest value.
+    drift_threshold : float
+        The share under which it signals a drift and starts again.
+
+    Attributes
+    ----------
+    drift_detected : bool
+        Whether the latest `update` found a drift.
+    warning_detected : bool
+        Whether the latest `update` left the detector in its warning zone.
+
+    Notes
+    -----
+    It gives river's alarms, row for row. MOA takes the population's deviation, and clears a warning
+    at a new maximum. Eq. 4.18 of Stapenhurst's thesis has three deviations, and its text swaps the
+    thresholds; we follow the libraries.
+
+    References
+    ----------
+    Baena-García et al., "Early drift detection method".
+
+    Examples
+    --------
+    >>> errors = ([0] * 9 + [1, 1]) * 50 + [1, 0] * 100
+    >>> EDDM().scan(errors).tolist()
+    [197, 395, 554]
     """
 
     _name = "eddm"
@@ -96,11 +143,30 @@ class ADWIN(Detector):
     Parameters
     ----------
     delta : float
-        The confidence of each test: smaller gives fewer and later alarms.
+        The significance level of each test. Smaller gives fewer and later alarms.
     restart : bool
         Whether to empty the window after an alarm, as river does. By default the window keeps its
         newer part, as published, and one change may raise several alarms while the rest of the
         old values leave it.
+
+    Attributes
+    ----------
+    drift_detected : bool
+        Whether the latest `update` found a drift.
+    warning_detected : bool
+        Always False, since this detector has no warning zone.
+    width : int
+        The number of values in the window.
+    mean : float
+        The mean of the values in the window.
+
+    Notes
+    -----
+    With ``restart=True`` it gives river's alarms, row for row.
+
+    References
+    ----------
+    Bifet and Gavaldà, "Learning from time-changing data with adaptive windowing".
 
     Examples
     --------
@@ -136,12 +202,29 @@ class Scheduled(Detector):
     Parameters
     ----------
     rows : int or sequence of int
-        The rows, from 0. A model reacts after it predicts such a row and before it learns it, so an
-        oracle names the first row of the new concept.
+        The rows at which to signal, from 0; none by default. A model reacts after it predicts such
+        a row and before it learns it, so an oracle names the first row of the new concept.
     period : int, optional
-        Also signal at each positive multiple of this.
+        If given, it also signals at each positive multiple of this.
     detector : detector, optional
-        Also signal when this does. Each scheduled alarm restarts it.
+        If given, it also signals when this detector does. Each scheduled alarm restarts that one.
+
+    Attributes
+    ----------
+    drift_detected : bool
+        Whether the latest `update` found a drift.
+    warning_detected : bool
+        Whether the latest `update` left the detector in its warning zone.
+
+    References
+    ----------
+    Stapenhurst, "Diversity, Margins and Non-Stationary Learning", whose chapter 5 tests models with
+    exact, late and false alarms.
+
+    Examples
+    --------
+    >>> Scheduled([3], period=5).scan([0] * 12).tolist()
+    [3, 5, 10]
     """
 
     def __init__(

@@ -28,6 +28,18 @@ class PageHinkley(Detector):
     alpha : float
         The share of the sum that is kept at each row, from 0 to 1.
 
+    Attributes
+    ----------
+    drift_detected : bool
+        Whether the latest `update` found a drift.
+    warning_detected : bool
+        Always False, since this detector has no warning zone.
+
+    Notes
+    -----
+    It gives the alarms of river's detector with ``mode="up"``, whose ``min_instances`` is
+    `min_samples`. MOA tests the sum itself, and not its rise over its minimum, so it signals later.
+
     References
     ----------
     Page, "Continuous inspection schemes".
@@ -71,9 +83,22 @@ class HDDMA(Detector):
 
     Parameters
     ----------
-    drift_confidence, warning_confidence : float
-        The significance level of the test at each row: smaller gives fewer and later alarms. That
-        of a warning must be at least that of a drift.
+    drift_confidence : float
+        The significance level of the test for a drift at each row. Smaller gives fewer and later
+        alarms.
+    warning_confidence : float
+        That of the test for a warning. It must be at least `drift_confidence`.
+
+    Attributes
+    ----------
+    drift_detected : bool
+        Whether the latest `update` found a drift.
+    warning_detected : bool
+        Whether the latest `update` left the detector in its warning zone.
+
+    Notes
+    -----
+    It gives river's alarms, row for row.
 
     References
     ----------
@@ -106,11 +131,26 @@ class HDDMW(Detector):
 
     Parameters
     ----------
-    drift_confidence, warning_confidence : float
-        As for `HDDMA`.
+    drift_confidence : float
+        The significance level of the test for a drift at each row. Smaller gives fewer and later
+        alarms.
+    warning_confidence : float
+        That of the test for a warning. It must be at least `drift_confidence`.
     smoothing : float
         The weight of the latest value in an average, between 0 and 1; the paper's lambda. Smaller
         finds smaller changes, later.
+
+    Attributes
+    ----------
+    drift_detected : bool
+        Whether the latest `update` found a drift.
+    warning_detected : bool
+        Whether the latest `update` left the detector in its warning zone.
+
+    Notes
+    -----
+    It gives river's alarms, row for row; river calls `smoothing` ``lambda_val``. Its bound shrinks
+    from the first value on, and MOA's from the second.
 
     References
     ----------

@@ -18,26 +18,41 @@ class ArcGV(Booster):
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionStump` by default. With fastens's learners the whole fit is compiled.
+        The classifier of which each member is a copy: a `DecisionStump` by default. One of
+        fastens's learners runs compiled, and any scikit-learn classifier at the speed of its own
+        ``fit``.
     n_estimators : int
-        The most members.
+        The most members. Boosting can stop sooner, as `stop_reason_` tells.
     resample : bool
         Whether each member trains on rows drawn by their weights, and not on the weights. A member
         of no weight then leaves the run going, as the next draw may do better.
     random_state : int, Generator or None
-        The seed, for resampling and for members that need one.
+        The seed, for resampling and for members that need one. By default a fresh one is drawn.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
-    estimator_weights_, estimator_errors_ : ndarray of shape (n_members,)
-        Each member's voting weight, and its weighted training error.
+    estimator_weights_ : ndarray of shape (n_members,)
+        Each member's voting weight.
+    estimator_errors_ : ndarray of shape (n_members,)
+        Each member's weighted training error in its own round.
     stop_reason_ : {"n_estimators", "perfect_member", "minimum"}
         Why boosting ended. A perfect member takes all the weight. At "minimum", the last member's
         edge was no more than the least margin, so that it has no weight.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    This is a reconstruction from descriptions of the paper. It raises the least margin above
+    AdaBoost's while that is negative, and in long runs of resampled trees. Without resampling it
+    often stops early with trees, as a greedy tree need not be the best. With many classes, give it
+    deeper trees than stumps.
 
     References
     ----------

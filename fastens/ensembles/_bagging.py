@@ -13,10 +13,14 @@ from fastens.learners import DecisionStump, DecisionTree
 class Bagging(BatchEnsemble):
     """Members fitted to bootstrap samples, with an unweighted hard vote.
 
+    A bootstrap sample is drawn from the rows with replacement, so each member sees other rows and
+    makes other mistakes.
+
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionTree` by default. With fastens's learners the whole fit is compiled.
+        The classifier of which each member is a copy: a `DecisionTree` by default. One of fastens's
+        learners runs compiled, and any scikit-learn classifier at the speed of its own ``fit``.
     n_estimators : int
         The number of members.
     max_samples : int or float
@@ -24,26 +28,38 @@ class Bagging(BatchEnsemble):
     max_features : int or float
         The features that each member sees, its random subspace: a number, or a share.
     bootstrap : bool
-        If False, every member gets all rows, and only subspaces and seeds differ.
+        Whether to draw a sample for each member. If False, every member gets all rows, and only
+        subspaces and seeds differ.
     random_ties : bool, optional
         Whether each `DecisionTree` or `DecisionStump` settles ties between features in a random
         order of its own, and not by the lowest. By default trees do, and stumps do not.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
-        The threads that fit and predict: one by default, and -1 for every core. No result depends
-        on it.
+        The number of threads: one by default, and every core for -1. No result depends on it.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     estimator_weights_ : ndarray of shape (n_members,)
-        All ones.
+        All ones, since the members vote equally.
     subspaces_ : ndarray of bool, shape (n_members, n_features)
         The features that each member sees.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    Rows are drawn in proportion to their weights. Each thread that grows trees needs working memory
+    of about the size of X.
+
+    Another library's member gets a float64 array with a 0/1 column for each category, and each
+    label as its position in `classes_`. A subspace takes or leaves all the columns of one feature.
 
     References
     ----------

@@ -104,6 +104,7 @@ class BatchEnsemble(Classifier):
         Returns
         -------
         self
+            The model itself.
         """
         n_members = check_int("n_estimators", self.n_estimators, 1, MAX_MEMBERS)
         template = self._template()
@@ -132,7 +133,18 @@ class BatchEnsemble(Classifier):
         return learners
 
     def predict_members(self, X: ArrayLike) -> NDArray[Any]:
-        """Return each member's class for each row, (n_samples, n_members)."""
+        """Return each member's class for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_members)
+            The labels, as `Votes` takes them.
+        """
         rows = self._read_rows(X)
         labels = np.empty((self._members.n_members, len(rows)), self.classes_.dtype)
 
@@ -152,7 +164,21 @@ class BatchEnsemble(Classifier):
         list(map_chunks(vote, split(len(rows), size), self._n_threads()))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's share of the weighted vote."""
+        """Return each class's share of the weighted vote.
+
+        After a hard vote that is no calibrated probability. In an ensemble that votes softly, it is
+        the mean of the members' probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of `classes_`, in that order. Each row sums to 1.
+        """
         rows, weights, n_classes = self._read_rows(X), self._weights(), len(self.classes_)
         tallies = np.zeros((len(rows), max(n_classes, 2)))
         self._tally(rows, weights, tallies)
@@ -169,7 +195,18 @@ class BatchEnsemble(Classifier):
         return voting_weights(self.estimator_weights_, self._members.n_members, can_flip=can_flip)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the class with the most weight. Of tied classes, the first wins."""
+        """Return the class with the most weight. Of tied classes, the first wins.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         winners = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[winners])
 

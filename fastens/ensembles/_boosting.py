@@ -17,36 +17,53 @@ from fastens_kernels.batch.anyboost import anyboost, anyboost_round, make_descen
 
 
 class AdaBoost(Booster):
-    """AdaBoost: Freund and Schapire's for two classes, and SAMME for more.
+    """Members fitted in turn, each with more weight on the rows that the earlier ones miss.
 
-    With two classes, a member that errs on half of the weight or more gets a zero or negative
-    weight, and boosting goes on. SAMME stops at a member that is no better than chance, and gives
-    it weight zero. A perfect member ends either, with a weight that outvotes all the others.
+    This is Freund and Schapire's AdaBoost for two classes, and SAMME for more. A stump names only
+    two classes, so with many give it deeper trees.
 
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionStump` by default. With fastens's learners the whole fit is compiled.
+        The classifier of which each member is a copy: a `DecisionStump` by default. One of
+        fastens's learners runs compiled, and any scikit-learn classifier at the speed of its own
+        ``fit``.
     n_estimators : int
-        The most members.
+        The most members. Boosting can stop sooner, as `stop_reason_` tells.
     probabilities : {"vote", "logistic"}
         What `predict_proba` gives: each class's share of the vote, or Friedman, Hastie and
         Tibshirani's estimate ``1 / (1 + exp(-2 F(x)))``, which for more classes is a softmax.
     resample : bool
         Whether each member trains on rows drawn by their weights, and not on the weights.
     random_state : int, Generator or None
-        The seed, for resampling and for members that need one.
+        The seed, for resampling and for members that need one. By default a fresh one is drawn.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
-    estimator_weights_, estimator_errors_ : ndarray of shape (n_members,)
-        Each member's voting weight, and its weighted training error.
+    estimator_weights_ : ndarray of shape (n_members,)
+        Each member's voting weight.
+    estimator_errors_ : ndarray of shape (n_members,)
+        Each member's weighted training error in its own round.
     stop_reason_ : {"n_estimators", "perfect_member", "no_better_than_chance"}
         Why boosting ended.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    With two classes, a member that errs on half of the weight or more gets a zero or negative
+    weight, and boosting goes on. The weights are half of scikit-learn's. SAMME stops at a member
+    that is no better than chance, and gives it weight zero.
+
+    A perfect member ends either, with a weight that outvotes all the others. If every weight is
+    zero, as with stumps on XOR, the members vote equally. With `resample`, a member's error and
+    weight still come from all the rows.
 
     References
     ----------
@@ -82,7 +99,18 @@ class AdaBoost(Booster):
         return run_adaboost(members, data, self._start(data, n_members))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's share of the weighted vote, or its logistic probability."""
+        """Return each class's share of the weighted vote, or its logistic probability.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of `classes_`, in that order. Each row sums to 1.
+        """
         shares = super().predict_proba(X)
         if self.probabilities != "logistic":
             return shares
@@ -92,7 +120,18 @@ class AdaBoost(Booster):
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Return the class with the most weight. Of tied classes, the first wins."""
+        """Return the class with the most weight. Of tied classes, the first wins.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label for each row.
+        """
         winners = super().predict_proba(X).argmax(axis=1)  # which exp could round into a tie
         return np.asarray(self.classes_[winners])
 
@@ -127,42 +166,66 @@ def _check_margin(value: Any) -> float:
 
 
 class AnyBoost(_LossBoost):
-    """Boosting as gradient descent on a loss of the margin m = y F(x), for two classes.
+    """Boosting as gradient descent on a loss of the margin, for two classes.
 
-    The margin is not normalized. Where the loss rises with it, a row's weight is negative and the
-    row trains with its label flipped.
+    A row's margin is m = y F(x), where y is +1 or -1 and F is the weighted sum of the members'
+    votes, not normalized. Each member learns the rows weighted by how fast their loss falls, and
+    gets the weight that minimizes the total loss. Where the loss rises with the margin, the row
+    trains with its label flipped.
 
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionStump` by default. With fastens's learners the whole fit is compiled.
+        The classifier of which each member is a copy: a `DecisionStump` by default. One of
+        fastens's learners runs compiled, and any scikit-learn classifier at the speed of its own
+        ``fit``.
     n_estimators : int
-        The most members.
+        The most members. Boosting can stop sooner, as `stop_reason_` tells.
     loss : {"exponential", "polynomial", "quadratic", "gaussian", "sigmoid"}
-        In turn: exp(-m), which gives AdaBoost; its Taylor sum up to `degree`;
-        (m - target_margin)^2 / 2; -exp(-(m - target_margin)^2 / (2 scale^2)); 1 - tanh(m / scale).
-        The last is the loss of DOOM II.
+        The loss. In turn these are ``exp(-m)``, which gives AdaBoost; its Taylor sum up to
+        `degree`; ``(m - target_margin)^2 / 2``; ``-exp(-(m - target_margin)^2 / (2 scale^2))``; and
+        ``1 - tanh(m / scale)``.
     degree : int
-        Even, from 2 to 1,024.
-    target_margin, scale : float
-        As in the losses above.
+        The degree of the polynomial loss: even, from 2 to 1,024.
+    target_margin : float
+        The margin at which the quadratic and the Gaussian loss are least.
+    scale : float
+        The width of the Gaussian and the sigmoid loss.
     resample : bool
         Whether each member trains on rows drawn by their weights, and not on the weights.
     random_state : int, Generator or None
-        The seed, for resampling and for members that need one.
+        The seed, for resampling and for members that need one. By default a fresh one is drawn.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
-    estimator_weights_, estimator_errors_ : ndarray of shape (n_members,)
-        Each member's voting weight, and its weighted training error.
-    step_iterations_, converged_ : ndarray of shape (n_members,)
-        The iterations of each round's search for its step, and whether that converged.
+    estimator_weights_ : ndarray of shape (n_members,)
+        Each member's voting weight.
+    estimator_errors_ : ndarray of shape (n_members,)
+        Each member's weighted training error in its own round.
+    step_iterations_ : ndarray of shape (n_members,)
+        The iterations of each round's search for its member's weight.
+    converged_ : ndarray of shape (n_members,)
+        Whether each of those searches converged.
     stop_reason_ : {"n_estimators", "perfect_member", "minimum"}
-        Why boosting ended.
+        Why boosting ended. At ``"minimum"``, every row is at the loss's minimum.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    The sigmoid is the loss of DOOM II, with `scale` as 1 / λ. DOOM II itself normalizes the margin
+    and takes fixed small steps.
+
+    The Gaussian and the sigmoid are not convex. The search takes the first minimum that it passes,
+    in strides of ``scale / 16``, and can miss a narrower dip. The sigmoid can fall for ever along a
+    line. The k-th time that it does, that round and the next k are AdaBoost's, and the loss may
+    rise. This rule is ours.
 
     References
     ----------
@@ -209,28 +272,42 @@ class DivBoost(_LossBoost):
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionStump` by default. With fastens's learners the whole fit is compiled.
+        The classifier of which each member is a copy: a `DecisionStump` by default. One of
+        fastens's learners runs compiled, and any scikit-learn classifier at the speed of its own
+        ``fit``.
     n_estimators : int
-        The most members.
+        The most members. Boosting can stop sooner, as `stop_reason_` tells.
     target_margin : float
         The margin of least loss.
     resample : bool
         Whether each member trains on rows drawn by their weights, and not on the weights.
     random_state : int, Generator or None
-        The seed, for resampling and for members that need one.
+        The seed, for resampling and for members that need one. By default a fresh one is drawn.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
-    estimator_weights_, estimator_errors_ : ndarray of shape (n_members,)
-        Each member's voting weight, and its weighted training error.
-    step_iterations_, converged_ : ndarray of shape (n_members,)
-        The iterations of each round's search for its step, and whether that converged.
+    estimator_weights_ : ndarray of shape (n_members,)
+        Each member's voting weight.
+    estimator_errors_ : ndarray of shape (n_members,)
+        Each member's weighted training error in its own round.
+    step_iterations_ : ndarray of shape (n_members,)
+        The iterations of each round's search for its member's weight.
+    converged_ : ndarray of shape (n_members,)
+        Whether each of those searches converged.
     stop_reason_ : {"n_estimators", "perfect_member", "minimum"}
-        Why boosting ended.
+        Why boosting ended. At ``"minimum"``, every row is at the loss's minimum.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    Another positive target scales all the members' weights alike, and changes no prediction.
 
     References
     ----------

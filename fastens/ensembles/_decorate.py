@@ -30,10 +30,10 @@ class Decorate(SoftEnsemble):
     Parameters
     ----------
     estimator : classifier, optional
-        ``DecisionTree(min_samples_split=10)`` by default. One without probabilities gives 1 to the
-        class it predicts.
+        The classifier of which each member is a copy: ``DecisionTree(min_samples_split=10)`` by
+        default. One without probabilities gives 1 to the class it predicts.
     n_estimators : int
-        The most members.
+        The most members that are kept.
     artificial_size : float
         The artificial rows of a trial, as a multiple of the real ones, up to 100. Each has the
         mean weight of those.
@@ -44,18 +44,27 @@ class Decorate(SoftEnsemble):
     max_trials : int, optional
         The most members to try, the first included. By default there are 10 for every 3 wanted.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     estimator_weights_ : ndarray of shape (n_members,)
-        All ones.
+        All ones, since the members vote equally.
     stop_reason_ : str
         ``"n_estimators"``, or ``"max_trials"`` if fewer members were kept.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    It follows Weka's version, but for `max_values`. On noisy data with few features, its members
+    can disagree less than the full trees of `Bagging` do.
 
     References
     ----------

@@ -29,9 +29,11 @@ class LPBoost(Booster):
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionStump` by default.
+        The classifier of which each member is a copy: a `DecisionStump` by default. One of
+        fastens's learners runs compiled, and any scikit-learn classifier at the speed of its own
+        ``fit``.
     n_estimators : int
-        The most rounds.
+        The most rounds. Fewer members may be kept.
     nu : float in [0, 1], optional
         The share of the rows that may fall short of the margin. 0 maximizes the least margin, as
         Grove and Schuurmans do. If it is too small for the data, the best vote ties on every row;
@@ -42,20 +44,33 @@ class LPBoost(Booster):
         Whether each member trains on rows drawn by their weights, and not on the weights. A member
         that does not help then leaves the run going, as the next draw may do better.
     random_state : int, Generator or None
-        The seed, for resampling and for members that need one.
+        The seed, for resampling and for members that need one. By default a fresh one is drawn.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
-    estimator_weights_, estimator_errors_ : ndarray of shape (n_members,)
-        Each member's voting weight, of a total of 1, and its weighted error in its own round.
+    estimator_weights_ : ndarray of shape (n_members,)
+        Each member's voting weight. They sum to 1.
+    estimator_errors_ : ndarray of shape (n_members,)
+        Each member's weighted training error in its own round.
     nu_ : float
-        The share that was used.
+        The value of `nu` that was used.
     stop_reason_ : {"n_estimators", "perfect_member", "minimum"}
         Why boosting ended. At "minimum", the newest member could not raise the soft margin.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    This is a reconstruction from descriptions of the papers. Each round solves a linear program, so
+    100 rounds on 2,000 rows take several seconds. With a positive `nu`, the least margin can be
+    lower than AdaBoost's. The weights are often simple fractions, so many rows can tie, which
+    `Votes` counts as wrong.
 
     References
     ----------

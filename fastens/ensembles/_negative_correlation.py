@@ -94,34 +94,39 @@ def _spans(bank: Any, n_rows: int) -> Iterator[slice]:
 
 
 class NegativeCorrelation(_Networks, BatchEnsemble):
-    """MLPs that are trained together, with their probabilities averaged.
+    """Neural networks that are trained together to differ, with their probabilities averaged.
 
-    They descend their mean Brier score, less `penalty` times their ambiguity, row by row.
+    Row by row, they descend their mean Brier score, less `penalty` times their ambiguity, which is
+    their variance about their mean. With a higher penalty each errs more, and they differ more.
 
     Parameters
     ----------
     n_estimators : int
         The number of networks.
     penalty : float
-        Liu and Yao's lambda. At 0 each network learns alone, and at 1 their mean is trained as one
-        model. It is twice the lambda of the thesis's eq. 2.32.
+        How much a network is rewarded for differing from the mean: Liu and Yao's lambda. At 0 each
+        network learns alone, and at 1 their mean is trained as one model. It is twice the lambda of
+        eq. 2.32 in Stapenhurst's thesis.
     n_hidden : int
-        Each network's tanh units.
+        The number of tanh units in each network.
     learning_rate : float, optional
-        The size of the first step, from which steps shrink evenly to 0. By default it is 0.3 for
-        classes, and 0.02 for numbers, where it is never more than 1 / (n_hidden + 1).
+        The size of the first step, from which steps shrink evenly to 0. It is 0.3 by default.
     n_epochs : int, optional
         The passes over the rows: by default 20, or enough for 20,000 steps. Rows of unequal weight
         are drawn by their weights.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimators_ : list
+        A copy of each fitted network.
+    n_features_in_ : int
+        The number of columns that the model has learned.
 
     References
     ----------
@@ -146,10 +151,36 @@ class NegativeCorrelation(_Networks, BatchEnsemble):
 
 
 class NegativeCorrelationRegressor(_Networks, RegressorMixin, TableModel):
-    """MLPs that are trained together, with their predictions averaged.
+    """Neural networks that are trained together to differ, with their predictions averaged.
 
-    They descend their mean squared error, less `penalty` times their ambiguity. The parameters are
-    those of `NegativeCorrelation`. The features and the target are standardized.
+    They descend their mean squared error, less `penalty` times their ambiguity, which is their
+    variance about their mean. The features and the target are standardized.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of networks.
+    penalty : float
+        How much a network is rewarded for differing from the mean: Liu and Yao's lambda. At 0 each
+        network learns alone, and at 1 their mean is trained as one model. It is twice the lambda of
+        eq. 2.32 in Stapenhurst's thesis.
+    n_hidden : int
+        The number of tanh units in each network.
+    n_epochs : int, optional
+        The passes over the rows: by default 20, or enough for 20,000 steps. Rows of unequal weight
+        are drawn by their weights.
+    random_state : int, Generator or None
+        The seed of all random draws. By default a fresh one is drawn.
+    learning_rate : float, optional
+        The size of the first step, from which steps shrink evenly to 0. By default it is 0.02, or
+        ``1 / (n_hidden + 1)`` if that is less.
+
+    Attributes
+    ----------
+    estimators_ : list
+        A copy of each fitted network.
+    n_features_in_ : int
+        The number of columns that the model has learned.
 
     References
     ----------
@@ -163,7 +194,22 @@ class NegativeCorrelationRegressor(_Networks, RegressorMixin, TableModel):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the networks afresh, to rows of any kind and numbers `y`."""
+        """Fit the networks afresh.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows: an array, a table or a list of dicts. Text is a category, and NaN is missing.
+        y : array-like of shape (n_samples,)
+            The numbers to predict.
+        sample_weight : array-like of shape (n_samples,), optional
+            The rows' weights, by which they are drawn.
+
+        Returns
+        -------
+        self
+            The model itself.
+        """
         members, table = self._template()._new_members(), read_table(X)
         targets = read_targets(y, len(table))
         rows, weights, schema, is_kept = self._learn_columns(table, sample_weight)
@@ -190,13 +236,35 @@ class NegativeCorrelationRegressor(_Networks, RegressorMixin, TableModel):
         return networks
 
     def predict_members(self, X: ArrayLike) -> Floats:
-        """Return each network's prediction for each row, (n_samples, n_members)."""
+        """Return each network's prediction for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_members)
+            A column for each network.
+        """
         rows = self._read_rows(X)
         center, scale = self._units
         return center + scale * np.vstack([each[..., 1].T for _, each in self._outputs(rows)])
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Return the networks' mean prediction."""
+        """Return the networks' mean prediction.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A number for each row.
+        """
         outputs = self.predict_members(X)
         weights = voting_weights(self.estimator_weights_, outputs.shape[1])
         return np.asarray(np.average(outputs, 1, weights))

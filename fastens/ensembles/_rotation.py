@@ -32,7 +32,8 @@ class RotationForest(SoftEnsemble):
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionTree` by default. One without probabilities gives 1 to the class it predicts.
+        The classifier of which each member is a copy: a `DecisionTree` by default. One without
+        probabilities gives 1 to the class it predicts.
     n_estimators : int
         The number of members.
     group_size : int
@@ -40,23 +41,31 @@ class RotationForest(SoftEnsemble):
     sample_share : float
         The chance that a row of the chosen classes counts towards a group's axes.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
-        The threads that fit and predict: one by default, and -1 for every core. No result depends
-        on it.
+        The number of threads: one by default, and every core for -1. No result depends on it.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     groups_ : ndarray of shape (n_members, n_groups, group_size)
         The columns of each group, counted with the 0/1 columns in place of their features.
     components_ : ndarray of shape (n_members, n_groups, group_size, group_size)
         Each group's axes as rows, that of the most variance first.
     estimator_weights_ : ndarray of shape (n_members,)
-        All ones.
+        All ones, since the members vote equally.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    It follows Weka's version, which has 10 members and rotates every feature. A full tree fits
+    every row that it is given, so row weights do little unless its depth is limited.
 
     References
     ----------

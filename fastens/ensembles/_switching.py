@@ -28,7 +28,7 @@ class LabelSwitching(BatchEnsemble):
     Parameters
     ----------
     estimator : classifier, optional
-        A `DecisionTree` by default.
+        The classifier of which each member is a copy: a `DecisionTree` by default.
     n_estimators : int
         The number of members.
     rate : float, optional
@@ -39,21 +39,29 @@ class LabelSwitching(BatchEnsemble):
         Switching moves a label to each other class alike. Breiman's flipping moves it to each in
         proportion to that class's share of the weight, which keeps those shares.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
-        The threads that fit and predict: one by default, and -1 for every core. No result depends
-        on it.
+        The number of threads: one by default, and every core for -1. No result depends on it.
 
     Attributes
     ----------
-    classes_ : ndarray
+    classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     rate_ : float
         The rate that was used.
     estimator_weights_ : ndarray of shape (n_members,)
-        All ones.
+        All ones, since the members vote equally.
     seed_ : int
-        The seed that was used.
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimators_ : list
+        A copy of each fitted member.
+
+    Notes
+    -----
+    The paper changes an exact number of labels, and at a higher rate, which is meant for 1,000
+    members. Row weights do little unless the trees' depth is limited.
 
     References
     ----------

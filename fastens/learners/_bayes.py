@@ -10,17 +10,32 @@ from fastens_kernels.online.layout import Layout
 
 
 class GaussianNB(IncrementalLearner):
-    """Gaussian naive Bayes. Learning row by row gives the same model as `fit`.
+    """Gaussian naive Bayes: each class has its own bell curve for each feature.
 
-    Variances are unbiased, as in the thesis, where scikit-learn's are not. A missing value, and a
-    feature that has been constant, are left out. Where a class has had just one value of a feature,
-    n times, its variance is the square of the feature's range over n + 1. A column of text is
-    counted, as in `CategoricalNB`.
+    The features are taken to be independent within a class. A column of text is counted, as in
+    `CategoricalNB`. A missing value, and a feature that has been constant, are left out. Learning
+    row by row gives the same model as `fit`.
 
     Parameters
     ----------
     var_smoothing : float
-        A variance is at least this times the square of its feature's range.
+        Every variance is at least this times the square of its feature's range.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+
+    Notes
+    -----
+    Variances are unbiased, where scikit-learn's are not. Where a class has had just one value of a
+    feature, n times, its variance is the square of the feature's range over n + 1: a tiny one would
+    let a rare class win every row. No variance is under 1e-90, so rescale features that spread less
+    than 1e-45.
 
     References
     ----------
@@ -57,7 +72,16 @@ class CategoricalNB(IncrementalLearner):
     Parameters
     ----------
     alpha : float
-        The pseudo-count that each category has in each class.
+        The count with which each category starts in each class, so that none is ever ruled out.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
 
     References
     ----------

@@ -40,10 +40,26 @@ class Perceptron(_GradientLearner):
     n_epochs : int
         The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
     standardize : bool or "ranks"
-        Scale the features by their running means and variances. A missing value becomes 0.
-        "ranks" averages that z-score with the value's rank, which suits skewed features.
+        Whether to scale the features by their running means and variances. A missing value becomes
+        0. ``"ranks"`` averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
-        The seed. In an ensemble, the ensemble's seed is used.
+        The seed, or None for a fresh one. In an ensemble, the ensemble's seed is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+
+    Notes
+    -----
+    A row's weight counts as that many steps, rounded at random and at most 32, so give weights near
+    1. The arithmetic is in float32.
 
     References
     ----------
@@ -77,27 +93,45 @@ class Perceptron(_GradientLearner):
 
 
 class MLP(_GradientLearner):
-    """Netlab's multilayer perceptron: one hidden layer, trained row by row on cross-entropy.
+    """A neural network with one hidden layer, trained row by row on cross-entropy, as in Netlab.
 
     Parameters
     ----------
     n_hidden : int
         The number of hidden units. Multiples of 8 cost no more than the numbers just below them.
     learning_rate : float
-        The size of a step.
+        The size of each step down the gradient.
     activation : {"tanh", "relu"}
-        The hidden units. With "relu", a layer's rate is at most 1 over its input's squared length.
+        The function of the hidden units. With ``"relu"``, a layer's rate is at most 1 over its
+        input's squared length.
     n_replays : int
-        Before each new row, learn this many again, drawn at random from the buffer.
+        Before each new row, the network learns this many earlier ones again, drawn at random from a
+        buffer. With ``"relu"``, about 6 get far more out of a short stream.
     buffer_size : int
-        The latest rows that are kept for that.
+        The number of latest rows that the buffer holds.
     n_epochs : int
         The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
     standardize : bool or "ranks"
-        Scale the features by their running means and variances. A missing value becomes 0.
-        "ranks" averages that z-score with the value's rank, which suits skewed features.
+        Whether to scale the features by their running means and variances. A missing value becomes
+        0. ``"ranks"`` averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
-        The seed. In an ensemble, the ensemble's seed is used.
+        The seed, or None for a fresh one. In an ensemble, the ensemble's seed is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+
+    Notes
+    -----
+    A row's weight counts as that many steps, rounded at random and at most 32, so give weights near
+    1. The arithmetic is in float32.
 
     References
     ----------
@@ -160,10 +194,26 @@ class LinearSVM(_GradientLearner):
     n_epochs : int
         The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
     standardize : bool or "ranks"
-        Scale the features by their running means and variances. A missing value becomes 0.
-        "ranks" averages that z-score with the value's rank, which suits skewed features.
+        Whether to scale the features by their running means and variances. A missing value becomes
+        0. ``"ranks"`` averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
-        The seed. In an ensemble, the ensemble's seed is used.
+        The seed, or None for a fresh one. In an ensemble, the ensemble's seed is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+
+    Notes
+    -----
+    A row's weight counts as that many steps, rounded at random and at most 32, so give weights near
+    1. The arithmetic is in float32.
 
     References
     ----------
@@ -204,20 +254,35 @@ class LogisticRegression(_GradientLearner):
     Parameters
     ----------
     learning_rate : float
-        The longest step.
+        The longest step that a weight can take.
     decay : float
         What is left of a weight's past gradients after each of its steps. At 1 the steps shrink
         for ever, as in AdaGrad; below it, the model goes on following a drift.
     n_bins : int
-        Also give each number a weight for each of this many equal ranges of its scaled value, from
-        -4 to 4, so that its effect can bend.
+        Each number also gets a weight for each of this many equal ranges of its scaled value, from
+        -4 to 4, so that its effect can bend. With 0 the model is linear.
     n_epochs : int
         The passes that `fit` makes, each in a new random order. `partial_fit` makes one, in order.
     standardize : bool or "ranks"
-        Scale the features by their running means and variances. A missing value becomes 0.
-        "ranks" averages that z-score with the value's rank, which suits skewed features.
+        Whether to scale the features by their running means and variances. A missing value becomes
+        0. ``"ranks"`` averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
-        The seed. In an ensemble, the ensemble's seed is used.
+        The seed, or None for a fresh one. In an ensemble, the ensemble's seed is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+
+    Notes
+    -----
+    A row of weight k makes one step, on k times the gradient.
 
     References
     ----------

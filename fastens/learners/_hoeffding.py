@@ -51,14 +51,35 @@ class HoeffdingTree(_HoeffdingLearner):
     Parameters
     ----------
     grace_period : int
-        The weight that a leaf learns between attempts to split.
+        The rows, by weight, that a leaf learns between two attempts to split.
     delta : float
-        The chance of choosing the wrong feature, in the Hoeffding bound.
+        The accepted chance of splitting on the wrong feature. Smaller waits for more rows.
     tie_threshold : float
-        Split anyway once the bound is smaller than this.
+        When the best features are too close to tell apart, a leaf splits anyway once the Hoeffding
+        bound is under this.
     max_leaves : int
-        The tree then stops growing, and its leaves go on learning. A leaf takes about
-        48 x n_classes x n_features bytes.
+        The most leaves. The tree then stops growing, and its leaves go on learning. A leaf takes
+        about 48 x n_classes x n_features bytes, and 8 x n_classes more for each category.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    n_leaves_ : int
+        The number of leaves.
+
+    Notes
+    -----
+    The tree depends on the order of the rows, so shuffle sorted data. It needs hundreds of rows for
+    each split.
+
+    MOA gives each category its own branch, and deactivates leaves at a limit in bytes. Its naive
+    Bayes rules out any other value for a class that has had only one. Here such a class gets a wide
+    variance, as in `GaussianNB`, so young leaves predict far better among many classes.
 
     References
     ----------
@@ -114,15 +135,41 @@ class HoeffdingAdaptiveTree(_HoeffdingLearner):
 
     Parameters
     ----------
-    grace_period, delta, tie_threshold
-        As for a `HoeffdingTree`.
+    grace_period : int
+        The rows, by weight, that a leaf learns between two attempts to split.
+    delta : float
+        The accepted chance of splitting on the wrong feature. Smaller waits for more rows.
+    tie_threshold : float
+        When the best features are too close to tell apart, a leaf splits anyway once the Hoeffding
+        bound is under this.
     max_leaves : int
-        The tree then stops splitting, until it drops a subtree. Its alternates' splits count too.
-        A node takes about 5,000 + 48 x n_classes x n_features bytes.
+        The most leaves, those of alternates included. The tree then stops splitting, until it drops
+        a subtree. A node takes about 5,000 + 48 x n_classes x n_features bytes.
     drift_delta : float
-        The confidence of the ADWINs: smaller gives fewer and later alternates.
+        The significance level of the `ADWIN` detectors. Smaller gives fewer and later alternates.
     random_state : int, Generator or None
-        The seed of the Poisson counts.
+        The seed, or None for a fresh one. In an ensemble, the ensemble's seed is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    n_leaves_ : int
+        The number of leaves, those of alternates included.
+    n_drifts_ : int
+        The number of times that an alternate has replaced a subtree.
+
+    Notes
+    -----
+    Unlike in MOA, an alternate that does worse is dropped even if it has split, and all leaves
+    share a row's Poisson count, so that a subtree and its alternate learn the same. The differences
+    of `HoeffdingTree` hold too.
 
     References
     ----------

@@ -29,6 +29,24 @@ class IncrementalTree(IncrementalLearner):
     max_depth : int
         The most tests on the way to a leaf.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+
+    Notes
+    -----
+    It can split on two rows, where a `HoeffdingTree` needs hundreds, but it is far slower. Lower
+    `max_rows` if you predict before every row.
+
+    Order can still decide which rows are kept, and three kinds of tie: between classes, between
+    columns when dicts bring their keys in different orders, and between tests when weights differ
+    by many powers of ten.
+
     References
     ----------
     Utgoff, Berkman and Clouse, "Decision tree induction based on efficient tree restructuring".

@@ -16,8 +16,17 @@ class NearestMean(IncrementalLearner):
     Parameters
     ----------
     standardize : bool or "ranks"
-        Scale the features by their running means and variances. A missing value becomes 0.
-        "ranks" averages that z-score with the value's rank, which suits skewed features.
+        Whether to scale the features by their running means and variances. A missing value becomes
+        0. ``"ranks"`` averages that z-score with the value's rank, which suits skewed features.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
 
     References
     ----------

@@ -25,21 +25,30 @@ class KNeighbors(IncrementalLearner):
     Parameters
     ----------
     n_neighbors : int
-        The rows that vote.
+        The number of nearest rows that vote.
     window : int or sequence of int
-        The latest rows that are searched. One search serves several windows, whose votes are pooled
-        with weights that are learned on the log-loss, as in `OnlineStacking`.
+        The number of latest rows that are searched. One search serves several windows, whose votes
+        are pooled with weights that are learned on the log-loss, as in `OnlineStacking`.
     weights : {"distance", "uniform", "learned"}
         A neighbor's vote is the inverse of its distance, or 1, times its row's weight. "learned"
         pools the first with a vote that falls steeply with distance.
     metric : {"manhattan", "euclidean"}
-        The distance.
+        Whether a distance adds up the features' absolute differences, or their squares.
     learn_scales : bool
-        Learn a scale for each feature, from 1/20 to 20, under which neighbors tend to share their
-        class. Features that tell nothing then count for little.
+        Whether to learn a scale for each feature, from 1/20 to 20, under which neighbors tend to
+        share their class. Features that tell nothing then count for little.
     standardize : bool or "ranks"
-        Scale the features by their running means and variances first. "ranks" averages that
-        z-score with the value's rank, which suits skewed features.
+        Whether to scale the features by their running means and variances. A missing value becomes
+        0. ``"ranks"`` averages that z-score with the value's rank, which suits skewed features.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
 
     References
     ----------

@@ -88,9 +88,28 @@ class RandomLinear(BatchLearner):
     Parameters
     ----------
     standardize : bool
-        Scale the features by the training rows' means and variances. A constant one is ignored.
+        Whether to scale the features by the training rows' means and variances. A constant one is
+        then ignored.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weights of the scaled features. With two classes there is one row.
+    category_coef_ : dict
+        By column and category, the category's weight in each row of `coef_`.
+    intercept_ : ndarray
+        The bias of each row of `coef_`.
+
+    Notes
+    -----
+    It has no ``predict_proba``. The thesis does not say how it drew its classifiers: of the
+    readings that we tried, this one gives its Table 3.1.
 
     References
     ----------

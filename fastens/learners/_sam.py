@@ -27,7 +27,7 @@ class SAMKNeighbors(IncrementalLearner):
     Parameters
     ----------
     n_neighbors : int
-        The rows that vote.
+        The number of nearest rows that vote.
     max_rows : int
         The rows that the two memories hold together.
     min_short_term : int
@@ -36,10 +36,27 @@ class SAMKNeighbors(IncrementalLearner):
         When the memories are full, the long-term one takes the oldest rows until it has more than
         this share of `max_rows`, and is then compressed to half. From 0 to under 1.
     standardize : bool or "ranks"
-        Scale the features by their running means and variances first, which features in unlike
-        units need. "ranks" averages that z-score with the value's rank, which suits skewed ones.
+        Whether to scale the features by their running means and variances first. As in MOA it does
+        not by default, but features in unlike units need it. ``"ranks"`` averages that z-score with
+        the value's rank, which suits skewed features.
     random_state : int, Generator or None
         The seed of k-means. In an ensemble, the ensemble's seed is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+
+    Notes
+    -----
+    Preferring the newer of equally near rows, and comparing categories only for equality, are
+    departures from MOA.
 
     References
     ----------

@@ -91,7 +91,18 @@ class _Tree(BatchLearner):
     _member: TreeMembers
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's share of the training weight in each row's leaf."""
+        """Return each class's share of the training weight in each row's leaf.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of `classes_`, in that order. Each row sums to 1.
+        """
         rows = self._read_rows(X)
         return self._member.probabilities(rows)
 
@@ -136,6 +147,19 @@ class DecisionStump(_Tree):
     values are tried on each side, and against all others. What training did not meet goes to the
     heavier side.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    nodes_ : structured ndarray
+        Each node's ``feature``, ``threshold``, ``left`` child and ``label``, root first.
+    left_categories_ : dict
+        For each split on categories, by its index in `nodes_`, the categories that go left.
+    missing_left_ : ndarray of bool
+        For each node, whether a missing value goes left.
+
     References
     ----------
     Iba and Langley, "Induction of one-level decision trees", 1992.
@@ -171,10 +195,35 @@ class DecisionTree(_Tree):
     Parameters
     ----------
     max_depth : int, optional
-        No limit by default.
+        The most splits from the root to a leaf. There is no limit by default.
     min_samples_split : int or "log"
         The fewest rows that a node needs to be split. "log" is the thesis's rule: the floor of
         the natural logarithm of the number of rows. In bagging a row counts each time it is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    nodes_ : structured ndarray
+        Each node's ``feature``, ``threshold``, ``left`` child and ``label``, root first.
+    left_categories_ : dict
+        For each split on categories, by its index in `nodes_`, the categories that go left.
+    missing_left_ : ndarray of bool
+        For each node, whether a missing value goes left.
+
+    Notes
+    -----
+    With more than two classes, a node orders a column's categories by their share of each of the
+    eight heaviest classes, and tries every cut of each order. It then refines the best up to four
+    times. The result is usually the best subset, but need not be.
+
+    Gini's index tends to split off one class at a time, which wastes a small `max_depth`. So if a
+    column of categories nearly decides the class, and has more classes than the remaining depth
+    could split off one by one, each side gets half of them.
+
+    A tree can overfit a column of very many categories, such as an ID, so drop that first.
 
     References
     ----------

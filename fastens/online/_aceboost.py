@@ -27,21 +27,51 @@ class AceBoost(Ensemble, DetectorDriven):
     Parameters
     ----------
     estimator : online learner, optional
-        A `LinearSVM` by default.
+        The learner of which each member is a copy. It is a `LinearSVM` by default, so give it an
+        `MLP` for curved boundaries.
     n_estimators : int
         The number of members in each ensemble, at least 2.
-    target_margin, diverse_margin : float
-        The paper's proxy mu, for the ensemble that predicts and for the diverse one.
+    target_margin : float
+        The paper's proxy mu for the ensemble that predicts. Above 1 it seeks only accuracy.
+    diverse_margin : float
+        The proxy of the other ensemble. Lower makes it more diverse.
     detector : DDM, optional
-        The detector; it may be inside a `Scheduled` one.
+        The detector, a `DDM` by default. It must be one, though it may be inside a `Scheduled`.
     replay_weight : float
         A replayed row's Poisson rates are multiplied by this times the drift's severity.
     buffer_size : int
         The most rows that are kept for replay: the latest.
     voting : {"hard", "soft"}
-        Add up the members' classes, or their probabilities.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+    drifts_ : ndarray of int
+        The rows at which the detector found a drift, counted from the first that was learned. The
+        latest 10,000 are kept.
+    drift_report_ : pandas.DataFrame
+        Each drift's ``position``, ``width`` and ``severity``. A change that the members follow by
+        themselves raises no alarm, and is not reported.
+
+    Notes
+    -----
+    The paper gives no code or settings. The defaults are ours, chosen on eight streams other than
+    its two, and only the SVM's ``C`` matters much. A Hoeffding tree learns from replayed rows, but
+    splits only on new ones.
 
     References
     ----------

@@ -23,13 +23,31 @@ class ResetOnDrift(Wrapper, DetectorDriven):
     Parameters
     ----------
     estimator : online model, optional
-        A `GaussianNB` by default.
+        The learner or ensemble that is replaced. It is a `GaussianNB` by default.
     detector : detector, optional
-        A `DDM` by default. It sees each error before the model learns the row.
+        The detector, a `DDM` by default. It sees each error before the model learns the row.
     standby : bool
-        Train a spare during the detector's warning, and replace the model with that, as MOA does.
+        Whether to train a spare during the detector's warning, and replace the model with that, as
+        MOA does. Otherwise the model starts from nothing. A detector that never warns trains no
+        spare.
     random_state : int, Generator or None
-        The seed; by default the estimator's.
+        The seed. By default the estimator's is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+    drifts_ : ndarray of int
+        The rows at which the detector found a drift, counted from the first that was learned. The
+        latest 10,000 are kept.
 
     References
     ----------
@@ -78,9 +96,9 @@ class DWM(Ensemble):
     Parameters
     ----------
     estimator : online learner, optional
-        A `GaussianNB` by default.
+        The learner of which each member is a copy. It is a `GaussianNB` by default.
     period : int
-        The rows between reviews of the experts.
+        The number of rows between two reviews of the experts.
     beta : float
         What a wrong expert's weight is multiplied by at a review.
     threshold : float
@@ -89,9 +107,23 @@ class DWM(Ensemble):
         The most experts; at that size a new one replaces the lightest. By default 100,000, so on a
         noisy stream set it to bound time and memory.
     voting : {"hard", "soft"}
-        Predict from the experts' classes, or their probabilities. Reviews use the hard vote.
+        Whether to predict from the experts' classes or from their probabilities. Reviews always use
+        the hard vote.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
 
     References
     ----------
@@ -155,17 +187,38 @@ class DiverseBagging(Ensemble, DetectorDriven):
     Parameters
     ----------
     estimator : online learner, optional
-        An `MLP` by default.
+        The learner of which each member is a copy. It is an `MLP` by default.
     n_estimators : int
         The number of members.
-    diverse_rate, rate : float
-        The Poisson rate before the first drift, and from then on.
+    diverse_rate : float
+        The mean number of times that a member learns a row, until the first drift. A low rate makes
+        the members diverse.
+    rate : float
+        That mean number from the first drift on.
     detector : detector, optional
-        A `DDM` by default.
+        The detector that watches the ensemble's errors. It is a `DDM` by default.
     voting : {"hard", "soft"}
-        Add up the members' classes, or their probabilities.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+    drifts_ : ndarray of int
+        The rows at which the detector found a drift, counted from the first that was learned. The
+        latest 10,000 are kept.
 
     References
     ----------
@@ -219,17 +272,43 @@ class AdaptiveDivBoost(Ensemble, DetectorDriven):
     Parameters
     ----------
     estimator : online learner, optional
-        An `MLP` by default.
+        The learner of which each member is a copy. It is an `MLP` by default.
     n_estimators : int
         The number of members in each ensemble.
-    target_margin, diverse_margin : float
-        The target margins of the ensemble that predicts, and of the diverse one.
+    target_margin : float
+        The target margin of the ensemble that predicts, as in `OnlineDivBoost`. Above 1 it seeks
+        only accuracy.
+    diverse_margin : float
+        The target margin of the other ensemble. Lower makes it more diverse.
     detector : detector, optional
-        A `DDM` by default.
+        The detector that watches the ensemble's errors. It is a `DDM` by default.
     voting : {"hard", "soft"}
-        Add up the members' classes, or their probabilities.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+    drifts_ : ndarray of int
+        The rows at which the detector found a drift, counted from the first that was learned. The
+        latest 10,000 are kept.
+
+    Notes
+    -----
+    The thesis learns the row that raises an alarm and then copies. Here the copy comes first, so it
+    learns that row at the accurate target.
 
     References
     ----------

@@ -42,13 +42,35 @@ class ADOB(_OrderedBoost):
     Parameters
     ----------
     estimator : online learner, optional
-        By default ``ResetOnDrift(HoeffdingTree(), detector=ADWIN(), standby=True)``.
+        The learner of which each member is a copy. By default it is a `HoeffdingTree` in
+        ``ResetOnDrift(detector=ADWIN(), standby=True)``, so each member watches its own errors.
     n_estimators : int
         The number of members.
     voting : {"soft", "hard"}
-        Add up the members' probabilities, or their classes.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    If no member may vote, all vote alike, where MOA predicts the first class. With K classes no
+    ``log(K - 1)`` is added to a weight, so a member must be right on over half of its weight to
+    vote.
 
     References
     ----------
@@ -76,14 +98,38 @@ class BOLE(_OrderedBoost):
     Parameters
     ----------
     estimator : online learner, optional
-        By default a `HoeffdingTree` in ``ResetOnDrift(standby=True)``, with the hasty detector
-        ``DDM(min_samples=6, warning_threshold=1.2, drift_threshold=1.95)``.
+        The learner of which each member is a copy. By default it is a `HoeffdingTree` in
+        ``ResetOnDrift(standby=True)``, with a hasty `DDM`: it waits for 6 rows, warns at 1.2
+        deviations and signals at 1.95.
     n_estimators : int
         The number of members.
     voting : {"soft", "hard"}
-        Add up the members' probabilities, or their classes.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    If no member may vote, all vote alike, where MOA predicts the first class. With K classes no
+    ``log(K - 1)`` is added to a weight, so a member must be right on over half of its weight to
+    vote.
+
+    MOA's error bound and weight shift are fixed at their defaults, 0.5 and 0.
 
     References
     ----------

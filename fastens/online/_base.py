@@ -72,7 +72,18 @@ class Composite(OnlineClassifier):
         return self._inner()._new_schema() if valid else super()._new_schema()
 
     def predict_members(self, X: ArrayLike) -> NDArray[Any]:
-        """Return each voting member's class for each row, (n_samples, n_members)."""
+        """Return each voting member's class for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_members)
+            The labels, as `Votes` takes them.
+        """
         with self._locked():
             votes = self._ask(X, members=True).votes
             votes = np.minimum(votes[:, votes[0] >= 0], len(self._book) - 1)

@@ -17,22 +17,45 @@ class LearnNSE(Experts):
     Parameters
     ----------
     estimator : online learner, optional
-        A `GaussianNB` by default.
+        The learner of which each member is a copy. It is a `GaussianNB` by default.
     max_estimators : int
         The most members; at that size a new one replaces the oldest.
     batch_size : int
-        The rows in a batch.
-    slope, midpoint : float
-        A member's k-th batch after its own counts ``1 / (1 + exp(-slope (k - midpoint)))``.
+        The number of rows in a batch. Until the first is full, the model relearns it whenever it
+        has doubled, so that it can predict from the start.
+    slope : float
+        How steeply a member's later batches come to count more than its early ones. Its k-th batch
+        after its own counts ``1 / (1 + exp(-slope (k - midpoint)))``.
+    midpoint : float
+        The batch that counts half in that formula.
     variant : {"nse", "original"}
         The original Learn++ is for streams with no drift. It boosts `n_rounds` members on each
         batch, and never changes their weights.
     n_rounds : int
         The members for each batch, in the original.
     voting : {"hard", "soft"}
-        Predict from the members' classes, or their probabilities. Weights come from the classes.
+        Whether to predict from the members' classes or from their probabilities. The weights always
+        come from the classes.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    This is a reconstruction from an outline. The sigmoid weights are normalized over a member's own
+    batches, which MOA does otherwise.
 
     References
     ----------
@@ -97,16 +120,35 @@ class KBSStream(Experts):
     Parameters
     ----------
     estimator : online learner, optional
-        A `GaussianNB` by default.
+        The learner of which each member is a copy. It is a `GaussianNB` by default.
     max_estimators : int
         The most members, of which one is on trial and does not vote yet. At that size the one whose
         votes say least goes.
     batch_size : int
-        The rows in a batch.
+        The number of rows in a batch. Until the first is full, the model relearns it whenever it
+        has doubled, so that it can predict from the start.
     max_batches : int
         The most batches that the newest member learns.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    This is a reconstruction from an outline. A member has two lifts for each class: one for voting
+    for it, and one for not doing so.
 
     References
     ----------

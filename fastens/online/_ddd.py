@@ -24,23 +24,49 @@ class DDD(Ensemble, DetectorDriven):
     Parameters
     ----------
     estimator : online learner, optional
-        An `MLP` by default.
+        The learner of which each member is a copy. It is an `MLP` by default.
     n_estimators : int
         The number of members in each of the four ensembles.
     ensemble : {"bagging", "divboost"}
-        Online bagging, as published, or Online DivBoost, as the thesis suggests.
-    low_diversity, high_diversity : float, optional
-        The Poisson rates of bagging, 1 and 0.05; or DivBoost's target margins, 1.5 and 0.5.
+        The kind of all four: online bagging, as published, or `OnlineDivBoost`, as Stapenhurst's
+        thesis suggests.
+    low_diversity : float, optional
+        The setting of the accurate ensembles. By default it is a Poisson rate of 1 for bagging, and
+        a target margin of 1.5 for DivBoost.
+    high_diversity : float, optional
+        That of the diverse ones: by default a rate of 0.05, or a target margin of 0.5.
     detector : detector, optional
-        An `EDDM` by default.
+        The detector that watches the errors. It is an `EDDM` by default.
     old_weight : float
         Multiplies the vote of the old low-diversity ensemble. Larger resists false alarms.
     min_samples : int
         The rows after a drift before any ensemble can be declared the leader.
     voting : {"hard", "soft"}
-        How the members of each ensemble vote.
+        Whether the members of each ensemble add up their classes or their probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+    drifts_ : ndarray of int
+        The rows at which the detector found a drift, counted from the first that was learned. The
+        latest 10,000 are kept.
+
+    Notes
+    -----
+    Public implementations differ where we could not check the paper. This one combines the three
+    ensembles by a hard vote, starts the new ones from nothing, and takes the binomial standard
+    error as an accuracy's spread.
 
     References
     ----------

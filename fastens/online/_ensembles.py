@@ -41,18 +41,38 @@ class OnlineBagging(Ensemble):
     Parameters
     ----------
     estimator : online learner, optional
-        An `MLP` by default.
+        The learner of which each member is a copy. It is an `MLP` by default.
     n_estimators : int
         The number of members.
     rate : float
-        The mean count. Below 1, members see less of the stream and are more diverse.
+        The mean number of times that a member learns a row. Below 1, members see less of the stream
+        and are more diverse.
     voting : {"hard", "soft"}
-        Add up the members' classes, or their probabilities.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
         The threads that share the members, or -1 for every core. No result depends on it. It pays
         for members as costly as trees, on many rows at a time, and not inside `ResetOnDrift`.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    A member that has learned nothing still votes, and at a low rate many do for a while.
 
     References
     ----------
@@ -101,13 +121,32 @@ class OnlineAdaBoost(Ensemble):
     Parameters
     ----------
     estimator : online learner, optional
-        An `MLP` by default.
+        The learner of which each member is a copy. It is an `MLP` by default.
     n_estimators : int
         The number of members.
     voting : {"hard", "soft"}
-        Add up the members' classes, or their probabilities.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    With K classes it adds no ``log(K - 1)`` to a member's weight, as SAMME would.
 
     References
     ----------
@@ -147,27 +186,52 @@ class OnlineDivBoost(Ensemble):
     A row whose margin is already above the target is taught with the wrong label: with more than
     two classes, that of its strongest rival.
 
+    A row's margin is the weighted share of the vote that is right, less the share that is wrong.
+
     Parameters
     ----------
     estimator : online learner, optional
-        An `MLP` by default.
+        The learner of which each member is a copy. It is an `MLP` by default.
     n_estimators : int
         The number of members.
     target_margin : float
-        On the normalized margin, which lies in [-1, 1]. Above 1 the ensemble seeks only accuracy;
-        0.25 makes it very diverse.
+        The margin that each row is pulled toward. Margins lie in [-1, 1], so above 1 the ensemble
+        seeks only accuracy, and 0.25 makes it very diverse.
     loss : {"quadratic", "exponential", "polynomial", "gaussian", "sigmoid"}
         One of `fastens.ensembles.AnyBoost`'s losses, here of the normalized margin. A row's Poisson
         rate is the loss's rate of fall. Only the quadratic and the Gaussian have a target.
     degree : int
-        Of the polynomial: even, from 2 to 1,024.
+        The degree of the polynomial loss: even, from 2 to 1,024.
     scale : float
         The width of the Gaussian or the sigmoid. Members learn little from rows whose margins are
         several widths from the Gaussian's target, and all margins start at 0.
     voting : {"hard", "soft"}
-        Add up the members' classes, or their probabilities.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    It has no detector: it is the thesis's "Keep". The Gaussian and the sigmoid learn little from
+    rows that the ensemble gets badly wrong, so they resist noisy labels.
+
+    The thesis leaves more than two classes open. Here a member scores +1 if it is right and -1 if
+    not, and a negative weight counts as 0.
 
     References
     ----------

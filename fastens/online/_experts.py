@@ -17,7 +17,7 @@ class AddExp(Experts):
     Parameters
     ----------
     estimator : online learner, optional
-        A `GaussianNB` by default.
+        The learner of which each expert is a copy. It is a `GaussianNB` by default.
     max_estimators : int
         The most experts; at that size a new one replaces the lightest.
     beta : float
@@ -25,9 +25,31 @@ class AddExp(Experts):
     gamma : float
         A new expert's weight, as a share of the total before the row.
     voting : {"hard", "soft"}
-        Predict from the experts' classes, or their probabilities. Learning uses the hard vote.
+        Whether to predict from the experts' classes or from their probabilities. Learning always
+        uses the hard vote.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    This is a reconstruction from an outline. A row's weight reaches the experts, and not the rule
+    that weighs them.
+
+    A new expert knows only one class. With dozens of classes the new ones can outvote the rest for
+    good, so prefer `BCMC` or `Windowed` there.
 
     References
     ----------
@@ -80,7 +102,8 @@ class BCMC(Experts):
     Parameters
     ----------
     estimator : online learner, optional
-        A `GaussianNB` by default. Its probabilities should be sound.
+        The learner of which each expert is a copy. It is a `GaussianNB` by default. Its
+        probabilities should be sound.
     max_estimators : int
         The most experts, at least 2; at that size a new one replaces the lightest.
     concept_length : float
@@ -89,7 +112,25 @@ class BCMC(Experts):
         An expert goes when its weight is under this. It must be less than ``1 / concept_length``,
         the weight of a new one.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    This is a reconstruction from an outline. A row's weight reaches the experts, and not the rule
+    that weighs them.
 
     References
     ----------

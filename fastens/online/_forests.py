@@ -93,18 +93,56 @@ class AdaptiveRandomForest(_Forest):
         The features that each leaf observes: a number, or a share, which gives at least two. A key
         that comes after the first row joins each leaf with the same chance as the others did.
     rate : float
-        The mean Poisson count.
-    warning_delta, drift_delta : float
-        The confidences of the two ADWINs: smaller gives fewer and later alarms.
-    grace_period, delta, tie_threshold, max_leaves
-        As for a `HoeffdingTree`.
+        The mean number of times that a member learns each row. The number is drawn from a Poisson
+        distribution.
+    warning_delta : float
+        The significance level of the ADWIN that starts a background learner. Smaller gives fewer
+        and later warnings.
+    drift_delta : float
+        The significance level of the ADWIN that swaps that learner in.
+    grace_period : int
+        The rows, by weight, that a leaf learns between two attempts to split.
+    delta : float
+        The accepted chance of splitting on the wrong feature. Smaller waits for more rows.
+    tie_threshold : float
+        When the best features are too close to tell apart, a leaf splits anyway once the Hoeffding
+        bound is under this.
+    max_leaves : int
+        The most leaves of a tree. A leaf has room for every category, so lower this on a stream
+        with hundreds of them, where a forest can take gigabytes.
     voting : {"soft", "hard"}
-        Add up the trees' probabilities, or their classes.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
         The threads that share the trees, or -1 for every core. No result depends on it. It pays on
         many rows at a time.
+
+    Attributes
+    ----------
+    n_warnings_ : int
+        The number of background learners that were started.
+    n_drifts_ : int
+        The number of times that a member was replaced. These alarms are the members' own, so they
+        are not among a run's ``drifts``.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    Unlike in MOA, a leaf observes all the features that it draws, and not one fewer. The trees
+    differ from MOA's as `HoeffdingTree` does, which often makes the forest more accurate. A key
+    that comes late does not give the same forest as a column that was empty at first.
 
     References
     ----------
@@ -173,23 +211,53 @@ class RandomPatches(_Forest):
     Parameters
     ----------
     estimator : online learner, optional
-        By default ``HoeffdingTree(grace_period=50, delta=0.01)``.
+        The learner of which each member is a copy. By default it is
+        ``HoeffdingTree(grace_period=50, delta=0.01)``.
     n_estimators : int
         The number of members.
     max_features : int or float
         The features that each member sees: a number, or a share, which gives at least two. A key
         that comes after the first row joins each member with the same chance as the others did.
     rate : float
-        The mean Poisson count.
-    warning_delta, drift_delta : float
-        The confidences of the two ADWINs: smaller gives fewer and later alarms.
+        The mean number of times that a member learns each row. The number is drawn from a Poisson
+        distribution.
+    warning_delta : float
+        The significance level of the ADWIN that starts a background learner. Smaller gives fewer
+        and later warnings.
+    drift_delta : float
+        The significance level of the ADWIN that swaps that learner in.
     voting : {"soft", "hard"}
-        Add up the members' probabilities, or their classes.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
         The threads that share the members, or -1 for every core. No result depends on it. It pays
         on many rows at a time.
+
+    Attributes
+    ----------
+    n_warnings_ : int
+        The number of background learners that were started.
+    n_drifts_ : int
+        The number of times that a member was replaced. These alarms are the members' own, so they
+        are not among a run's ``drifts``.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    Each subspace is drawn on its own. With up to 20 features, MOA deals the first ones without
+    repeats.
 
     References
     ----------
@@ -247,20 +315,44 @@ class LeveragingBagging(Ensemble):
     Parameters
     ----------
     estimator : online learner, optional
-        A `HoeffdingTree` by default.
+        The learner of which each member is a copy. It is a `HoeffdingTree` by default.
     n_estimators : int
         The number of members.
     rate : float
-        The mean Poisson count.
+        The mean number of times that a member learns each row. The number is drawn from a Poisson
+        distribution.
     drift_delta : float
-        The confidence of the ADWINs: smaller gives fewer and later alarms.
+        The significance level of the `ADWIN` detectors. Smaller gives fewer and later alarms.
     voting : {"soft", "hard"}
-        Add up the members' probabilities, or their classes.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
     n_jobs : int, optional
         The threads that share the members, or -1 for every core. No result depends on it. They
         must meet after every 32 rows learned, so they are used only for many members on wide rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+    n_drifts_ : int
+        The number of times that a member was replaced. These alarms are the members' own, so they
+        are not among a run's ``drifts``.
+
+    Notes
+    -----
+    A new ADWIN looks for a change at the same rows as the others, so that threads can share the
+    rows in between. In MOA it looks every 32 rows from its own start.
 
     References
     ----------

@@ -50,7 +50,7 @@ def prequential(
         The rows, as an array, a table or a list of dicts; or, without `y`, chunks of the stream,
         each (X, y) or (X, y, sample_weight). Their sizes make no difference.
     y : array-like of shape (n_samples,), optional
-        The labels.
+        The labels. Leave them out if `X` gives chunks.
     window : int
         The rows in each point of the curve; the last point may have fewer.
     delay : int
@@ -59,7 +59,8 @@ def prequential(
     holdout : (X, y), optional
         Rows on which the model is also tested at the end of each window.
     keep_predictions : bool
-        If False, memory does not grow with a stream of chunks, but for the curve.
+        Whether the result holds every row's prediction. If False, memory does not grow with a
+        stream of chunks, but for the curve.
     sample_weight : array-like of shape (n_samples,), optional
         How many rows each one counts as, both in learning and in every score. A row of weight 0 is
         predicted, and otherwise leaves no trace.
@@ -72,11 +73,12 @@ def prequential(
         The class that ROC AUC, F1, precision and recall are for. By default it is the later of two
         classes in sorted order; of more, each is taken against the rest, and they are averaged.
     keep_probabilities : bool
-        Keep every row's probabilities, which takes 8 bytes for each row and class.
+        Whether it also holds every row's probabilities, which takes 8 bytes for each row and class.
 
     Returns
     -------
     PrequentialResult
+        The scores beside their baselines, the curve along the stream, and the drifts.
 
     Examples
     --------

@@ -22,13 +22,33 @@ class WithPreviousLabel(Wrapper):
     Parameters
     ----------
     estimator : online model, optional
-        An `OnlineDivBoost` by default.
+        The model that gets the further features. It is an `OnlineDivBoost` by default.
     n_lags : int
         How many of the latest labels to give.
     max_classes : int
         Each label is given as this many indicator features, so the stream may have no more classes.
     random_state : int, Generator or None
-        The seed; by default the estimator's.
+        The seed. By default the estimator's is used.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+    drifts_ : ndarray of int
+        The rows at which the model inside detected a drift, if it has a detector.
+
+    Notes
+    -----
+    It must be the outermost model, or a member of an `OnlineStacking`. It gives only labels that
+    were learned, so it respects the ``delay`` of `prequential`.
 
     References
     ----------

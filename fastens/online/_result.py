@@ -74,7 +74,20 @@ class PrequentialResult:
     member_curves: dict[str, DataFrame] = field(default_factory=dict, repr=False)
 
     def plot(self, ax: Axes | None = None, *, columns: str | Sequence[str] | None = None) -> Axes:
-        """Draw accuracy, margin and diversity along the stream, or other `columns` of the curve."""
+        """Draw accuracy, margin and diversity along the stream.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default a new figure is made.
+        columns : str or sequence of str, optional
+            The columns of `curve` to draw instead of those, such as metrics.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from fastens import plots
 
         majority = self.majority_accuracy if columns is None else math.nan

@@ -28,6 +28,26 @@ class RiverClassifier(base.Classifier):
     ----------
     model_ : online model
         The model that learns: `model`, or the default.
+
+    Notes
+    -----
+    Its predictions are those of `prequential`, which is far faster, as river calls Python for every
+    row. river does not score the first row, which has no prediction; `prequential` counts it as
+    wrong.
+
+    It passes ``river.checks``, except ``check_shuffle_features_no_impact`` for MLPs: the order of
+    the first row decides which feature gets which random weight.
+
+    References
+    ----------
+    Montiel et al., "River: machine learning for streaming data in Python".
+
+    Examples
+    --------
+    >>> model = RiverClassifier()
+    >>> model.learn_one({"carrier": "UA", "delay": 3.5}, "late")
+    >>> model.predict_one({"carrier": "UA"})
+    'late'
     """
 
     def __init__(self, model: Any = None) -> None:
@@ -43,7 +63,20 @@ class RiverClassifier(base.Classifier):
     def clone(
         self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
     ) -> Self:
-        """Return an adapter whose model has the same parameters, and by default knows nothing."""
+        """Return an adapter whose model has the same parameters, and by default knows nothing.
+
+        Parameters
+        ----------
+        new_params : dict, optional
+            Parameters to change, as in river.
+        include_attributes : bool
+            Whether the copy keeps what the model has learned.
+
+        Returns
+        -------
+        RiverClassifier
+            The new adapter.
+        """
         params = self._get_params() | (new_params or {})
         if not include_attributes:  # river would copy the model with all that it has learned
             return super().clone({k: sklearn.base.clone(v, safe=False) for k, v in params.items()})
@@ -53,13 +86,49 @@ class RiverClassifier(base.Classifier):
         return twin
 
     def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
-        """Learn one row, which counts as `w` rows."""
+        """Learn one row.
+
+        Parameters
+        ----------
+        x : dict
+            The row's features by name.
+        y : label
+            The row's true class.
+        w : float
+            How many rows it counts as.
+        """
         self.model_.learn_one(x, y, w)
 
     def predict_one(self, x: dict[Any, Any], **kwargs: Any) -> Any:
-        """Return the class of one row; None until one was learned."""
+        """Return the class of one row; None until one was learned.
+
+        Parameters
+        ----------
+        x : dict
+            The row's features by name.
+        **kwargs
+            Further arguments of river's, which are ignored.
+
+        Returns
+        -------
+        label or None
+            The predicted class.
+        """
         return self.model_.predict_one(x)
 
     def predict_proba_one(self, x: dict[Any, Any], **kwargs: Any) -> dict[Any, float]:
-        """Return the probability of each label learned so far."""
+        """Return the probability of each label learned so far.
+
+        Parameters
+        ----------
+        x : dict
+            The row's features by name.
+        **kwargs
+            Further arguments of river's, which are ignored.
+
+        Returns
+        -------
+        dict
+            The probabilities by label.
+        """
         return self.model_.predict_proba_one(x)

@@ -19,17 +19,36 @@ class ONSBoost(Ensemble):
     Parameters
     ----------
     estimator : online learner, optional
-        An `MLP` by default.
+        The learner of which each member is a copy. It is an `MLP` by default.
     n_estimators : int
         The number of members.
     window : int
-        The latest rows, on which the members are judged.
+        The number of latest rows on which the members are judged, up to 1,000,000.
     period : int
-        The rows between reviews.
+        The number of rows between two reviews.
     voting : {"hard", "soft"}
-        Add up the members' classes, or their probabilities.
+        Whether the ensemble adds up its members' classes (``"hard"``) or their probabilities
+        (``"soft"``). Shares of a hard vote are often exactly 0 or 1, so choose soft if you need
+        probabilities.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    This is a reconstruction from an outline, and the defaults of `window` and `period` are ours.
 
     References
     ----------
@@ -81,19 +100,38 @@ class IBoost(Experts):
     Parameters
     ----------
     estimator : online learner, optional
-        A `GaussianNB` by default.
+        The learner of which each member is a copy. It is a `GaussianNB` by default.
     max_estimators : int
         The most members; at that size a new one replaces the lightest.
     window : int
-        The latest rows, over which the cost is taken.
+        The number of latest rows over which the cost is taken, up to 1,000,000.
     period : int
         Only a mistake on every so many rows adds a member.
     n_steps : int
         The gradient steps for each row.
     voting : {"hard", "soft"}
-        Predict from the members' classes, or their probabilities. The cost is that of the classes.
+        Whether to predict from the members' classes or from their probabilities. The cost is always
+        that of the classes.
     random_state : int, Generator or None
-        The seed.
+        The seed of all random draws. By default a fresh one is drawn.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The weights with which the members vote now.
+
+    Notes
+    -----
+    This is a reconstruction from an outline. The step along the gradient is Newton's, the defaults
+    are ours, and the paper's members are stumps. More than two classes are coded as in SAMME.
 
     References
     ----------

@@ -43,12 +43,41 @@ class OnlineStacking(Composite):
     Parameters
     ----------
     estimators : list of online models, or of (name, model), optional
-        The members: any of fastens's incremental learners and online models but another stack. Each
-        keeps its own scaling. A `CategoricalNB` sees only the columns of text or categories.
+        The members: any of fastens's incremental learners and online models but another stack. None
+        gives the default team. Each keeps its own scaling. A `CategoricalNB` sees only the columns
+        of text or categories.
     random_state : int, Generator or None
-        The seed, from which every member gets its own.
+        The seed, from which every member gets its own. By default a fresh one is drawn.
     n_jobs : int, optional
-        The threads, of which each member can use one. No result depends on it.
+        The number of threads, of which each member can use one: one by default, and every core for
+        -1. No result depends on it.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+    member_names_ : list of str
+        The members' names, in the order of `predict_members`.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The members' weights now. They need not sum to 1, so they also correct members that are too
+        sure or too shy.
+
+    Notes
+    -----
+    The stack must be the outermost model, so put `ResetOnDrift` or `WithPreviousLabel` around its
+    members. ``set_params`` does not reach into them: give it a new list. If the stack stays far
+    behind one member, the weights start again from equal shares. A row counts at most 32 times in
+    them.
+
+    The default team compiles for about half a minute at its first use. Its memory is fixed once it
+    has 5,000 rows, at about 80 KB for each feature. It learns from predictions that it makes when a
+    label arrives, so under a long delay on a fast-changing stream its probabilities are too sure.
 
     References
     ----------

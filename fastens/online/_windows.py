@@ -23,22 +23,40 @@ class Windowed(Wrapper):
     Parameters
     ----------
     estimator : online model, optional
-        A `GaussianNB` by default.
+        The learner or ensemble to keep fitted. It is a `GaussianNB` by default.
     window : int
-        The number of rows; with `resize`, the most.
+        The number of latest rows, up to 1,000,000; with `resize`, the most. About 20 bytes for each
+        feature of each row are reserved at the start.
     period : int, optional
         The rows between two moves of the window's start. In between, the model learns new rows
         without forgetting any. By default it is a hundredth of the window, and at least 1.
     resize : bool
-        Also cut the window where the classes' means have changed, once the rows since then should
-        give a nearest mean classifier less error. Categories and row weights play no part in that.
+        Whether to cut the window also where the classes' means have changed, once the rows since
+        then should give a nearest mean classifier less error. Categories and row weights play no
+        part in that.
     random_state : int, Generator or None
-        The seed; by default the estimator's.
+        The seed. By default the estimator's is used.
 
     Attributes
     ----------
     window_ : int
         The number of rows to which the model is now fitted.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+    seed_ : int
+        The seed that was used. Pass it as `random_state` to repeat the run.
+
+    Notes
+    -----
+    `resize` is a reconstruction. The likeliest change is where Hotelling's T² between the classes'
+    means is greatest, with the features taken to be independent, and it must be significant at 1%.
+
+    A kept row stays scaled as it was when it came. A Hoeffding tree or `DWM` can at most double its
+    room in one refit, so it reaches its full size only after a few.
 
     References
     ----------
@@ -99,15 +117,16 @@ class WindowedSVM(OnlineClassifier):
     Parameters
     ----------
     batch_size : int
-        The rows between two fits.
+        The number of rows between two fits.
     max_batches : int
-        The longest window. A window grows by at most one batch at a time.
+        The longest window, in batches. A window grows by at most one batch at a time.
     C : float
-        The price of a row's slack.
+        The price of a row's falling short of the margin. Larger fits the rows more closely.
     n_epochs : int
         The passes of dual coordinate descent for each window, which starts from the next shorter.
     standardize : bool or "ranks"
-        Scale the features as `LinearSVM` does.
+        Whether to scale the features by their running means and variances. A missing value becomes
+        0. ``"ranks"`` averages that z-score with the value's rank, which suits skewed features.
     random_state : int, Generator or None
         The seed, on which no fit depends.
 
@@ -115,6 +134,17 @@ class WindowedSVM(OnlineClassifier):
     ----------
     window_ : int
         The number of rows to which the SVM is now fitted.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    n_samples_seen_ : int
+        The number of rows learned so far.
+
+    Notes
+    -----
+    This is a reconstruction from an outline. Joachims's estimate of the error takes rho = 1, and R²
+    as the greatest squared length of a row. Of equal windows the longer wins.
 
     References
     ----------

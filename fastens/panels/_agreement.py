@@ -67,6 +67,7 @@ def agreement(
     Returns
     -------
     AgreementResult
+        The coefficients of agreement, the consensus, and each member's estimated accuracy.
 
     Warns
     -----

@@ -26,8 +26,12 @@ class AgreementResult:
 
     Attributes
     ----------
-    n_items, n_members, n_verdicts : int
-        Items and members count even if they have no verdict.
+    n_items : int
+        The number of items, even those with no verdict.
+    n_members : int
+        The number of members, likewise.
+    n_verdicts : int
+        The number of verdicts, without abstentions.
     classes : list
         The different verdicts and gold labels, in order.
     level : str

@@ -85,6 +85,7 @@ def reproduce(
     Returns
     -------
     Reproduction
+        Each claim's verdict, with the tables behind it.
     """
     scale = check_float("scale", scale, 0, exclusive=True)
     if scale > 1:

@@ -31,6 +31,7 @@ def blend_path(table: DataFrame, metric: str = "Score", ax: Axes | None = None) 
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     _require(table, ["n_members", "score"])
     ax, lines = prepare(ax), []

@@ -34,6 +34,7 @@ def bias_variance(table: DataFrame, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     _require(table, ["n_members", *_TERMS])
     table = table.sort_values("n_members")

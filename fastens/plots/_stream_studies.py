@@ -30,6 +30,7 @@ def margins(table: DataFrame, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     _require(table, ["target", "margin", *_estimate("share")])
     ax = prepare(ax)

@@ -65,6 +65,7 @@ def stream(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     columns = [columns] if isinstance(columns, str) else columns
     _require(curve, ["row", *(["accuracy"] if columns is None else columns)])
@@ -110,6 +111,7 @@ def stream_comparison(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     if not isinstance(curves, Mapping):
         raise TypeError(f"curves must map names to curves, got {type(curves).__name__}")

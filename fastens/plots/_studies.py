@@ -36,6 +36,7 @@ def correlations(table: DataFrame, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     from matplotlib.lines import Line2D
 
@@ -71,6 +72,7 @@ def gaps(table: DataFrame, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     _require(table, ["learner", "degree", "mean_gap", "low_gap", "high_gap"])
 
@@ -108,6 +110,7 @@ def means(table: DataFrame, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     _require(table, ["count"])
     columns = list(table.columns)

@@ -40,6 +40,7 @@ def margin_distribution(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     curves = _curves("margins", margins)
     steps = [_cumulative(name, values, sample_weight) for name, values in curves.items()]
@@ -73,6 +74,7 @@ def kappa_error(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     x, y = _vector("kappa", kappa), _vector("error", error)
     apart = np.zeros(len(x), bool) if chosen is None else _vector("chosen", chosen) != 0
@@ -112,6 +114,7 @@ def pairwise(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     values = np.array(table, dtype=np.float64)
     if values.ndim != 2 or not 0 < len(values) == values.shape[1]:
@@ -163,6 +166,7 @@ def error_by_size(
     Returns
     -------
     matplotlib.axes.Axes
+        The axes that were drawn on.
     """
     curves = _curves("errors", errors)
     ax = prepare(ax)

@@ -62,7 +62,7 @@ def prune(
         ``"reduced_error"`` adds the member that most lowers the weighted vote's error, and
         ``"margin_distance"`` the one that brings all margins nearest to a small positive target.
     random_state : int, Generator or None
-        The seed of ``"gasen"``.
+        The seed of ``"gasen"``, or None for a fresh one. The other methods draw nothing.
 
     Returns
     -------
@@ -73,6 +73,16 @@ def prune(
     -----
     UserWarning
         If the chosen members' vote errs more on these rows than the best member alone.
+
+    Notes
+    -----
+    Start with ``"reduced_error"``, which begins from the best member. ``"kappa"`` seeks
+    disagreement alone, and can drop the one good member among many poor ones.
+
+    Of equally good members the more accurate is chosen. A member of negative weight is judged as it
+    votes, flipped. The first four methods look at all pairs, and take up to 10,000 members. GASEN's
+    operators (50 individuals, 100 generations) and the margin distance's target of 0.075 are
+    reconstructions from an outline.
 
     Examples
     --------
@@ -124,6 +134,18 @@ def error_by_size(votes: Votes, members: ArrayLike) -> Floats:
     """Return the error of the weighted vote of the first 1, 2, ... of these members.
 
     A tie counts as wrong, as in `Votes.error`.
+
+    Parameters
+    ----------
+    votes : Votes
+        The votes of all members.
+    members : sequence of int
+        The positions of some members, in the order in which they join.
+
+    Returns
+    -------
+    ndarray of float
+        The error at each size.
     """
     field = _Voters(votes)
     order = select(members, votes.n_members, "members", votes.member_names).astype(np.int64)
@@ -134,7 +156,18 @@ def error_by_size(votes: Votes, members: ArrayLike) -> Floats:
 
 
 def kappa_error(votes: Votes) -> KappaError:
-    """Return each pair of members' agreement on their labels, and their mean error."""
+    """Return each pair of members' agreement on their labels, and their mean error.
+
+    Parameters
+    ----------
+    votes : Votes
+        The members' votes. They must have labels, unlike those of `Votes.from_oracle`.
+
+    Returns
+    -------
+    KappaError
+        A named tuple of the ``pairs``, their ``kappa`` and their mean ``error``.
+    """
     return _kappa_error(_Voters(votes))
 
 

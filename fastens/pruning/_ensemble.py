@@ -47,10 +47,24 @@ class PrunedEnsemble(Holder, ClassifierMixin, BaseEstimator):
     members : sequence of int, optional
         Their positions in `estimator`, as `prune` returns them. All by default.
     voting : {"hard", "soft"}, default="hard"
-        Whether classifiers vote with their labels or with their probabilities.
+        Whether classifiers vote with their labels or with their probabilities. A few hard votes
+        give many classes a probability of 0, so choose ``"soft"`` if you use `predict_proba`.
     weights : array-like, Series or dict, optional
         One for each of `members`, in place of the ensemble's own. A Series or dict, such as a
         blend's ``weights``, is by member. Without `members`, it chooses those of any weight.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    n_features_in_ : int
+        The number of columns that the model has learned.
+    estimator_weights_ : ndarray of shape (n_members,)
+        The kept members' voting weights.
+
+    References
+    ----------
+    Margineantu and Dietterich, "Pruning adaptive boosting".
 
     Examples
     --------
@@ -97,18 +111,53 @@ class PrunedEnsemble(Holder, ClassifierMixin, BaseEstimator):
         return tags
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return arguments that make this ensemble again: all members of what is left."""
+        """Return arguments that make this ensemble again: all members of what is left.
+
+        Parameters
+        ----------
+        deep : bool
+            It is ignored, since the members are fitted and have nothing left to tune.
+
+        Returns
+        -------
+        dict
+            The arguments by name.
+        """
         vote = {"voting": self.voting, "weights": self.weights}
         return {"estimator": self.estimator, "members": None, **vote}
 
     def set_params(self, **params: Any) -> Self:
-        """Refuse any change: the other members are gone, so make a new `PrunedEnsemble`."""
+        """Refuse any change: the other members are gone, so make a new `PrunedEnsemble`.
+
+        Parameters
+        ----------
+        **params
+            Parameters by name, as in scikit-learn.
+
+        Returns
+        -------
+        self
+            The model itself.
+        """
         if params:
             raise ValueError("a PrunedEnsemble cannot be changed; make one from the whole ensemble")
         return self
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Do nothing, as the members are fitted already."""
+        """Do nothing, as the members are fitted already.
+
+        Parameters
+        ----------
+        X : array-like, optional
+            It is ignored.
+        y : array-like, optional
+            It is ignored.
+
+        Returns
+        -------
+        self
+            The model itself.
+        """
         self._core()
         return self
 
@@ -163,7 +212,18 @@ class PrunedEnsemble(Holder, ClassifierMixin, BaseEstimator):
         return member_outputs(self.estimator, X)
 
     def predict_members(self, X: Any) -> NDArray[Any]:
-        """Return each member's class or number for each row, (n_samples, n_members)."""
+        """Return each member's class or number for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_members)
+            A column for each member that was kept.
+        """
         if not self._classifies():
             return np.column_stack(list(self._member_outputs(X).values()))
         self._core()
@@ -176,7 +236,18 @@ class PrunedEnsemble(Holder, ClassifierMixin, BaseEstimator):
 
     @available_if(_classifies)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """Return each class's share of the weighted vote."""
+        """Return each class's share of the weighted vote.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A column for each of `classes_`, in that order. Each row sums to 1.
+        """
         if self.voting == "soft":
             return self._mean(X)
         predictions, classes = self.predict_members(X), self.classes_
@@ -190,14 +261,40 @@ class PrunedEnsemble(Holder, ClassifierMixin, BaseEstimator):
         return tallies[:, : len(classes)]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Return the regressors' mean, or the class with the most weight; of equals, the first."""
+        """Return the regressors' mean, or the class with the most weight; of equals, the first.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A label or a number for each row.
+        """
         if not self._classifies():
             return self._mean(X)
         labels: NDArray[Any] = self.classes_[self.predict_proba(X).argmax(axis=1)]
         return labels
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return the accuracy, or for regressors the coefficient of determination."""
+        """Return the accuracy, or for regressors the coefficient of determination.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows, with the columns that the model has learned.
+        y : array-like of shape (n_samples,)
+            The true labels or numbers.
+        sample_weight : array-like of shape (n_samples,), optional
+            The rows' weights. They are equal by default.
+
+        Returns
+        -------
+        float
+            The score. Higher is better.
+        """
         kind = ClassifierMixin if self._classifies() else RegressorMixin
         return float(kind.score(self, X, y, sample_weight))
 

@@ -34,8 +34,10 @@ class PruningResult:
     table : pandas.DataFrame
         For each ``size``, the ``member`` that joins, and the vote's ``selection_error`` and
         ``holdout_error``.
-    selection_rows, holdout_rows : ndarray of int
-        The rows that the members were chosen on, and those that they were tested on.
+    selection_rows : ndarray of int
+        The rows that the members were chosen on.
+    holdout_rows : ndarray of int
+        The rows that they were tested on.
     """
 
     members: Ints
@@ -79,6 +81,7 @@ def evaluate(
     Returns
     -------
     PruningResult
+        The chosen members, and their held-out error beside that of all members and of the best one.
 
     Examples
     --------

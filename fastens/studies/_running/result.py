@@ -144,6 +144,7 @@ class StudyResult:
         Returns
         -------
         matplotlib.axes.Axes
+            The axes that were drawn on.
         """
         from fastens import plots
 
@@ -161,6 +162,7 @@ class StudyResult:
         Returns
         -------
         str
+            The LaTeX source.
         """
         check_choice("which", which, ["table", "summary", "measure_correlations"])
         table = getattr(self, which)
@@ -179,6 +181,7 @@ class StudyResult:
         Returns
         -------
         matplotlib.axes.Axes
+            The axes that were drawn on.
         """
         if not self.n_finished:
             raise ValueError("there is nothing to plot: no replicate is finished")

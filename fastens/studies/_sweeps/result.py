@@ -34,8 +34,10 @@ class SweepResult:
         The first columns of the table: ``data``, if there are data sets, and the grid's keys.
     results : dict of tuple to StudyResult
         Each study, by its values of `keys`. A loaded sweep lacks those that have not begun.
-    n_replicates, n_finished : int
-        How many replicates were asked for, and how many are there, over all studies.
+    n_replicates : int
+        How many replicates were asked for, over all studies.
+    n_finished : int
+        How many of them are there.
     seed : int
         Pass it as `random_state` to get the same records again.
     """
@@ -151,7 +153,13 @@ class SweepResult:
         return figures.side_by_side(plots, ax, resize=resize)
 
     def to_latex(self) -> str:
-        """Return the table as a LaTeX ``tabular``, for the package booktabs."""
+        """Return the table as a LaTeX ``tabular``, for the package booktabs.
+
+        Returns
+        -------
+        str
+            The LaTeX source.
+        """
         return to_latex(self.table, len(self._row_keys))
 
     def _studies(self) -> list[tuple[Labels, StudyResult]]:

@@ -59,7 +59,7 @@ def sweep(
     grid : mapping of str to list, optional
         Values for some of the study's options. Every combination is run.
     random_state : int, Generator or None
-        The seed.
+        The seed. Without one, a seed is drawn and kept in the result.
     n_jobs : int, optional
         The number of threads: one by default, and all cores for -1.
     out : path, optional
@@ -73,6 +73,7 @@ def sweep(
     Returns
     -------
     SweepResult
+        One table and one figure of all the studies, and each study's own result.
 
     Examples
     --------

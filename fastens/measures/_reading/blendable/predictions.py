@@ -45,8 +45,12 @@ class Predictions:
         The true numbers, or each row's place in `classes`. It has the column's name.
     classes : list of str
         As the file spells them. There are none if the target is a number.
-    ids, groups, sample_weight : Series or None
-        Those columns, if there are any. IDs are text, as it is written.
+    ids : Series or None
+        The rows' IDs as they are written, if the files have any.
+    groups : Series or None
+        The rows' groups, if a column was named for them.
+    sample_weight : Series or None
+        The rows' weights, likewise.
     notes : list of str
         Sentences on all that was chosen, assumed or left out, and on what looks doubtful.
     """
@@ -64,9 +68,19 @@ class Predictions:
     def read_new(self, paths: Files, members: Iterable[str] | None = None) -> NewPredictions:
         """Read the same models' predictions for other rows, which need no truth.
 
-        Columns are found by name, in any order. With a file for each model, ``test_rf.csv`` is
-        found for ``oof_rf.csv``. Only `members` are needed, by default all. The result has
-        `members`, `ids` and `notes`.
+        Parameters
+        ----------
+        paths : str, path, open file, or several of them
+            The files. Columns are found by name, in any order. With a file for each model,
+            ``test_rf.csv`` is found for ``oof_rf.csv``.
+        members : iterable of str, optional
+            The models that are needed; by default all.
+
+        Returns
+        -------
+        NewPredictions
+            A named tuple of ``members``, which a blend's ``predict`` takes, the rows' ``ids``, and
+            ``notes``.
         """
         names = list(self.members if members is None else members)
         if unknown := [name for name in names if name not in self.members]:
