@@ -208,7 +208,7 @@ def show_labels(labels: Collection[Any]) -> str:
     return "{" + ", ".join(shown) + (", ...}" if len(labels) > len(shown) else "}")
 
 
-def code_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], Codebook]:
+def code_labels(y: Any, n_rows: int) -> tuple[NDArray[np.unsignedinteger[Any]], Codebook]:
     """Return the code of each row's label, and their book. One column of a table will do."""
     labels = as_array(y, "y")
     if labels.ndim == 2 and labels.shape[1] == 1:

@@ -10,7 +10,7 @@ from fastens.cli import _options as options
 from fastens.cli._info import announce_dataset, load_for_study
 from fastens.cli._output import print_table, say
 from fastens.cli._running import running
-from fastens.cli._stream_studies import _estimates, _keys, _print_detection, _show
+from fastens.cli._stream_study_tables import estimate_cells, key_cells, print_detection, show_study
 
 if TYPE_CHECKING:
     from fastens.studies import StudyResult
@@ -80,24 +80,24 @@ def aceboost(
     title, body = {
         None: ("Test-then-train accuracy, beside the AceBoost paper's", _print_accuracy),
         "diversity": (f"Diversity against accuracy on {where}", _print_diversity),
-        "overlap": (f"Test accuracy through a change of concept on {where}", _print_detection),
+        "overlap": (f"Test accuracy through a change of concept on {where}", print_detection),
     }[sweep]
-    _show(result, title, body, out, json)
+    show_study(result, title, body, out, json)
 
 
 def _print_accuracy(result: "StudyResult") -> None:
     table = result.table.drop_duplicates(["data", "model"], keep="last")
     columns = {
         "rows": [f"{row:,}" for row in table["row"]],
-        "accuracy": _estimates(table, "accuracy", digits=4),
+        "accuracy": estimate_cells(table, "accuracy", digits=4),
         "paper": ["" if math.isnan(a) else f"{a:.3f}" for a in table["paper_accuracy"]],
     }
-    print_table(_keys(table, "data", "model") | columns, n_keys=2)
+    print_table(key_cells(table, "data", "model") | columns, n_keys=2)
     say("no-change repeats the previous label. --out draws the accuracy along each stream.")
 
 
 def _print_diversity(result: "StudyResult") -> None:
     keys = ("disagreement", "double_fault", "accuracy")
-    columns = {key.replace("_", " "): _estimates(result.table, key) for key in keys}
-    print_table(_keys(result.table, "model", "value") | columns, n_keys=2)
+    columns = {key.replace("_", " "): estimate_cells(result.table, key) for key in keys}
+    print_table(key_cells(result.table, "model", "value") | columns, n_keys=2)
     say("The value is the target margin, which the paper calls the proxy.")

@@ -10,7 +10,7 @@ from fastens.cli._estimators import read_models, with_estimators
 from fastens.cli._info import load_each
 from fastens.cli._output import print_table, say
 from fastens.cli._running import each_study, print_answers, run_study, show
-from fastens.cli._stream_studies import _estimates, _keys
+from fastens.cli._stream_study_tables import estimate_cells, key_cells
 from fastens.cli._study import _announce, _sizes
 
 if TYPE_CHECKING:
@@ -72,8 +72,8 @@ def noise(
 def _print_rates(result: "StudyResult | SweepResult") -> None:
     for study in each_study(result):
         keys = ("test_error", "margin", "disagreement")
-        columns = {key.replace("_", " "): _estimates(study.table, key) for key in keys}
-        print_table(_keys(study.table, "model", "rate") | columns, n_keys=2)
+        columns = {key.replace("_", " "): estimate_cells(study.table, key) for key in keys}
+        print_table(key_cells(study.table, "model", "rate") | columns, n_keys=2)
     say("The margin and disagreement are on the training rows, with their noisy labels.")
     say("In brackets: half the width of the 95% interval. --json and --out give more measures.")
     print_answers(result)

@@ -1,21 +1,16 @@
 """``fastens study ...``: the thesis's experiments on online models."""
 
-import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fastens._core.wording import counted
 from fastens.cli import _options as options
+from fastens.cli import _stream_study_tables as tables
 from fastens.cli._estimators import read_models, with_estimators
 from fastens.cli._info import announce_dataset, load_each
-from fastens.cli._output import print_table, say
-from fastens.cli._running import each_study, print_answers, run_study, show
+from fastens.cli._running import run_study
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
     from fastens.studies import StudyResult, SweepResult
 
 
@@ -61,7 +56,13 @@ def margins(
         n_jobs=jobs,
         out=out,
     )
-    _show(result, f"Online DivBoost's test margins on {', '.join(data)}", _print_margins, out, json)
+    tables.show_study(
+        result,
+        f"Online DivBoost's test margins on {', '.join(data)}",
+        tables.print_margins,
+        out,
+        json,
+    )
 
 
 @options.reads_files
@@ -101,7 +102,9 @@ def tradeoff(
         n_jobs=jobs,
         out=out,
     )
-    _show(result, f"Diversity against accuracy on {', '.join(data)}", _print_tradeoff, out, json)
+    tables.show_study(
+        result, f"Diversity against accuracy on {', '.join(data)}", tables.print_tradeoff, out, json
+    )
 
 
 @options.reads_files
@@ -156,10 +159,10 @@ def adaptation(
         n_jobs=jobs,
         out=out,
     )
-    _show(
+    tables.show_study(
         result,
         f"Test accuracy after a change of concept on {', '.join(data)}",
-        _print_steps,
+        tables.print_steps,
         out,
         json,
     )
@@ -215,10 +218,10 @@ def detection(
         n_jobs=jobs,
         out=out,
     )
-    _show(
+    tables.show_study(
         result,
         f"Test accuracy with a drift detector on {', '.join(data)}",
-        _print_detection,
+        tables.print_detection,
         out,
         json,
     )
@@ -255,70 +258,3 @@ def _run(
     for dataset in loaded.values():
         announce_dataset(dataset)
     return result
-
-
-def _show(
-    result: "StudyResult | SweepResult",
-    title: str,
-    body: Callable[["StudyResult"], None],
-    out: Any,
-    json: bool,
-) -> None:
-    from fastens.studies import StudyResult
-
-    def explained(result: "StudyResult | SweepResult") -> None:
-        for study in each_study(result):
-            body(study)
-        say("In brackets: half the width of the 95% interval. --json and --out give every row.")
-        print_answers(result)
-
-    parts = [result] if isinstance(result, StudyResult) else list(result.results.values())
-    learners = " or ".join(dict.fromkeys(str(part.parameters["learner"]) for part in parts))
-    settings = counted(parts[0].n_replicates, "replicate")
-    if "estimators" not in parts[0].parameters:  # which have their own learners
-        settings += f" of {learners}"
-    show(result, (title, f"{settings}; seed {result.seed}"), explained, out, json)
-
-
-def _estimates(table: "DataFrame", key: str, digits: int = 3) -> list[str]:
-    return [
-        f"{mean:.{digits}f}" + ("" if math.isnan(high) else f" ({high - mean:.{digits}f})")
-        for mean, high in zip(table[f"mean_{key}"], table[f"high_{key}"], strict=True)
-    ]
-
-
-def _keys(table: "DataFrame", *names: str) -> dict[str, list[str]]:
-    return {name: [str(cell) for cell in table[name]] for name in names}
-
-
-def _print_margins(result: "StudyResult") -> None:
-    table = result.table.drop_duplicates("target")
-    columns = {
-        key.replace("_", " "): _estimates(table, key) for key in ("median_margin", "accuracy")
-    }
-    print_table(_keys(table, "target") | columns)
-
-
-def _print_tradeoff(result: "StudyResult") -> None:
-    table = result.table
-    columns = {key.replace("_", " "): _estimates(table, key) for key in ("abs_margin", "accuracy")}
-    print_table(_keys(table, "model", "value", "n_train") | columns, n_keys=3)
-    say("The value is the target margin, or Bagging's rate. A low abs margin is diverse.")
-
-
-def _print_steps(result: "StudyResult", change: int = 0, key: str = "accuracy") -> None:
-    """Print three steps: that of the change, the tenth after it, and the last."""
-    level = "severity" if "severity" in result.table else "overlap"
-    last = result.table["step"].max()
-    table = result.table[result.table["step"].isin([change or 1, change + 10, last])]
-    table = table.sort_values(level, kind="stable")
-    steps = {f"step {step}": _estimates(part, key) for step, part in table.groupby("step")}
-    print_table(_keys(table[table["step"] == last], level, "model") | steps, n_keys=2)
-
-
-def _print_detection(result: "StudyResult") -> None:
-    change = result.parameters["n_before"]
-    _print_steps(result, change)
-    say(f"Alarms so far; the concept changes after step {change:,}", style="bold")
-    say()
-    _print_steps(result, change, "alarms")

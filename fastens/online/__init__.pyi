@@ -15,8 +15,8 @@ from fastens.online._ensembles import OnlineDivBoost as OnlineDivBoost
 from fastens.online._experts import AddExp as AddExp
 from fastens.online._experts import BCMC as BCMC
 from fastens.online._forests import AdaptiveRandomForest as AdaptiveRandomForest
-from fastens.online._forests import LeveragingBagging as LeveragingBagging
 from fastens.online._forests import RandomPatches as RandomPatches
+from fastens.online._leveraging import LeveragingBagging as LeveragingBagging
 from fastens.online._prequential import prequential as prequential
 from fastens.online._previous import WithPreviousLabel as WithPreviousLabel
 from fastens.online._result import PrequentialResult as PrequentialResult

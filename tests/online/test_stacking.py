@@ -82,7 +82,7 @@ def test_the_members_curves(delay):
         pd.testing.assert_frame_equal(
             run.member_curves[name], cut.member_curves[name], check_exact=True
         )
-    assert not prequential(GaussianNB(), X, y).members
+    assert not prequential(GaussianNB(), X, y).member_curves
 
 
 def test_the_weight_goes_to_the_member_that_suits_the_stream():
