@@ -24,6 +24,11 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         detector. An online model is saved with its scaler, detector and random state.
     path : path
         A file that is there is replaced.
+
+    Notes
+    -----
+    A member or a pipeline of scikit-learn's, a subclass, and a `PrunedEnsemble` of a list of models
+    raise TypeError. Store those with `pickle`.
     """
     save_with(model, path, {})
 

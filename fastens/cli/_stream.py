@@ -76,10 +76,19 @@ def stream(
         Path | None, typer.Option(metavar="FILE", help="Draw the run in a new .png, .svg or .pdf.")
     ] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the model at the end, for --resume.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Save the model at the end, for --resume. It replaces only the file resumed.",
+        ),
     ] = None,
     resume: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Go on with a saved model, and its options.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Go on with a saved model and its options, --na, --categorical and --drop "
+            "included. The data needs the same columns, in any order. Only its rows are scored.",
+        ),
     ] = None,
     out: options.ReportFolder = None,
     json: options.Json = False,

@@ -76,6 +76,11 @@ def make_plane(
     -------
     Sample
         ``X`` of shape (n_samples, 3) and ``y``, with ``.drifts`` and ``.chunks()``.
+
+    Notes
+    -----
+    The thesis gives equal class priors and no method. We toss a coin for the class, and draw
+    uniformly on its side of the plane.
     """
     schedule = Schedule.checked(period, width)
     source = partial(_plane, schedule, check_int("severity", severity, 1, N_SEVERITIES))

@@ -52,6 +52,10 @@ def make_led(
     Sample
         ``X`` of shape (n_samples, n_features) and ``y``, with ``.drifts`` and ``.chunks()``.
 
+    Notes
+    -----
+    It follows MOA's definition, with other random numbers.
+
     References
     ----------
     Breiman, Friedman, Olshen and Stone, *Classification and Regression Trees*.

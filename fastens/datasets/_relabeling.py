@@ -55,6 +55,12 @@ def make_label_swap(
     Sample
         ``X`` and ``y``, with ``.drifts`` and ``.chunks()``.
 
+    Notes
+    -----
+    Where over half of the labels change, as by default, a model that learned the first concept
+    badly is at an advantage just after the change. Later concepts repeat the rows of the first,
+    unless `period` is so short that all concepts fit in one pass.
+
     References
     ----------
     Minku, White and Yao, "The impact of diversity on online ensemble learning in the presence of

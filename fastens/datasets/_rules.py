@@ -64,6 +64,13 @@ def make_agrawal(
     Sample
         ``X`` of shape (n_samples, 9) and ``y``, with ``.drifts`` and ``.chunks()``.
 
+    Notes
+    -----
+    It follows MOA's definition, with other random numbers.
+
+    A house's value is capped at 1,350, where MOA has 135. river labels rules 1 to 6 the other way
+    round and has another rule 5, so its scores are not comparable.
+
     References
     ----------
     Agrawal, Imielinski and Swami, "Database mining: a performance perspective".
@@ -164,6 +171,12 @@ def make_sine(
     -------
     Sample
         ``X`` of shape (n_samples, n_features) and ``y``, with ``.drifts`` and ``.chunks()``.
+
+    Notes
+    -----
+    It follows MOA's definition, with other random numbers.
+
+    river labels the classes the other way round.
 
     References
     ----------

@@ -101,4 +101,4 @@ def periodic(
 def check_labels(y: ArrayLike, n_rows: int) -> NDArray[Any]:
     """Return a copy of a table's labels, as numbers or as text."""
     codes, book = code_labels(y, n_rows)
-    return class_array(list(book))[codes]
+    return np.asarray(class_array(list(book))[codes])

@@ -74,6 +74,12 @@ def bias_variance_diversity(
         their spread around the ensemble, ``diversity``. For 0/1 loss the last two are effects on
         the loss, and can be negative.
 
+    Notes
+    -----
+    The floor of 1e-12 decides the cross-entropy of members that give zeros, such as fully grown
+    trees, so use smoother ones. For 0/1 loss, ties raise the loss at even sizes, and the bias with
+    an even number of trials.
+
     Examples
     --------
     >>> bias_variance_diversity([[[1.0, 3.0]], [[3.0, 5.0]]], [2.0], loss="squared")

@@ -70,6 +70,13 @@ def information_diversity(votes: Votes, *, subset_size: int | None = None) -> In
         ``conditional_redundancy`` the same given the truth. ``optimal_error`` is that of the best
         lookup table from a row's votes to a class.
 
+    Notes
+    -----
+    The terms are in nats. An estimated redundancy is at most the exact one, and equals it from a
+    `subset_size` of L - 1, for L members. The time grows with L to the power ``subset_size + 1``,
+    and a size that would take many minutes is refused. The estimator is a reconstruction from an
+    outline.
+
     Examples
     --------
     >>> xor = information_diversity(Votes([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))

@@ -227,6 +227,10 @@ class AnyBoost(_LossBoost):
     line. The k-th time that it does, that round and the next k are AdaBoost's, and the loss may
     rise. This rule is ours.
 
+    Where the loss has no minimum, a perfect member ends the run, with a weight that outvotes all
+    earlier members. Otherwise the run ends once every row is at the minimum. The polynomial's step
+    is found by Laguerre's method, and keeps its precision up to degree 1,024.
+
     References
     ----------
     Mason, Baxter, Bartlett and Frean, "Boosting algorithms as gradient descent", 1999.

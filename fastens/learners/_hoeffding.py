@@ -81,6 +81,9 @@ class HoeffdingTree(_HoeffdingLearner):
     Bayes rules out any other value for a class that has had only one. Here such a class gets a wide
     variance, as in `GaussianNB`, so young leaves predict far better among many classes.
 
+    A split is charged for each category beyond two, so that the tree does not split on a column of
+    identifiers.
+
     References
     ----------
     Domingos and Hulten, "Mining high-speed data streams".

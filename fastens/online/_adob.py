@@ -131,6 +131,8 @@ class BOLE(_OrderedBoost):
 
     MOA's error bound and weight shift are fixed at their defaults, 0.5 and 0.
 
+    Its DDM tracks the error rate from row 7, and MOA's from row 6.
+
     References
     ----------
     Barros et al., "A boosting-like online learning ensemble".

@@ -80,6 +80,17 @@ def prequential(
     PrequentialResult
         The scores beside their baselines, the curve along the stream, and the drifts.
 
+    Notes
+    -----
+    The Brier score is summed over the classes, and halved for two. An average leaves out a class
+    that neither occurs nor is predicted, and for ROC AUC any class that lacks positive or negative
+    rows; if none is left, it is NaN. Otherwise a precision or a recall of 0/0 counts as 0.
+
+    The metrics keep no rows. ROC AUC sorts the probabilities into 8,192 bins, at 256 KB for each
+    class. A bin is 0.001 wide on the logit at a probability of 0.5, and wider further out.
+
+    After Ctrl-C or a bad chunk, the model keeps the ``n_samples_seen_`` rows that it has learned.
+
     Examples
     --------
     >>> from fastens.learners import GaussianNB

@@ -113,7 +113,10 @@ class AgreementResult:
 
     @cached_property
     def gold_effective_members(self) -> float:
-        """The same, with r the mean correlation of the errors measured on the gold items."""
+        """As `effective_members`, but with the errors' correlation measured on the gold items.
+
+        Pairs whose correlation is 0/0 are left out, and a negative mean counts as 0.
+        """
         return _pairs.gold_effective_members(self._panel, self._fit.beliefs)
 
     @cached_property

@@ -109,6 +109,12 @@ def adaptation(
         ``.conclusion`` compares the models' mean accuracies over those steps.
         ``.replicate(i)`` gives, for each overlap or severity, a dict of the stream's ``X`` and
         ``y``, the last step's ``X_test`` and ``y_test``, and the models' ``random_state``.
+
+    Notes
+    -----
+    It shuffles a data set's rows and makes its own change. That mixes the concepts of a drifting
+    stream such as ``sine``, so give those to `fastens.online.prequential`. The intervals cover the
+    choice of rows from the given data, and not the sampling of the data itself.
     """
     from fastens.drift import DDM, Scheduled
 

@@ -57,8 +57,9 @@ def run(
     out : path, optional
         A folder for the records, table, figure and report. Given it again, the study resumes.
     executor : concurrent.futures.Executor, Dask Client or Shard, optional
-        Runs the replicates in place of threads. `n_jobs` is then the number of its workers to
-        keep busy, by default as many as this machine has cores.
+        Runs the replicates in place of threads. `n_jobs` is then the number of its workers to keep
+        busy, by default as many as this machine has cores. It is left open. A function for a
+        process pool cannot be a lambda.
 
     Returns
     -------
@@ -66,6 +67,22 @@ def run(
         Its ``table`` has the `group_by` keys, ``count``, and for every other numeric key
         ``mean_<key>`` with the ends of Student's interval, ``low_<key>`` and ``high_<key>``.
         Its ``replicate(i)`` calls `function` again with that replicate's generator.
+
+    Notes
+    -----
+    Every study resumes in the same way. A folder of other parameters, seed or data is refused, and
+    without `random_state` its own seed is used. A damaged or missing block is computed again.
+    Asking for fewer replicates leaves the folder whole. Another kind of processor gives a warning,
+    as new blocks may round differently.
+
+    A changed function is refused if its name or a ``partial``'s arguments differ, or any of the
+    first replicates, of which up to 200 are computed again for a second.
+
+    Without a folder the records stay in memory, and a run whose records would exceed the machine's
+    is refused at once or after its first block. A container's quota is not taken into account.
+
+    Dask gets about two tasks for each thread that its cluster has at the start. If more workers
+    will join later, give their final number of threads as `n_jobs`.
 
     Examples
     --------

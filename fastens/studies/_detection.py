@@ -104,6 +104,16 @@ def detection(
     StudyResult
         As for `adaptation`, except that ``step`` counts all the rows learned, and that the
         ``alarms`` so far stand beside the accuracy.
+
+    Notes
+    -----
+    It shuffles a data set's rows and makes its own change. That mixes the concepts of a drifting
+    stream such as ``sine``, so give those to `fastens.online.prequential`. The intervals cover the
+    choice of rows from the given data, and not the sampling of the data itself.
+
+    100 rows after the change are too few for a cautious detector such as ``"page-hinkley"``, so
+    raise `n_after`. With the defaults there are far fewer alarms than in the thesis, which shows
+    about one in a run. Their number depends on `standardize` and `n_before`.
     """
     change, n_test = (
         make_change(X, y, overlaps, severities, standardize, mild=False),

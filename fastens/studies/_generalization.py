@@ -60,10 +60,9 @@ def generalization(
     y : array-like of shape (n_samples,)
         Labels of two or more classes.
     ensemble : str or estimator
-        ``"linear"`` (random linear classifiers), ``"bagged-stumps"``, ``"bagged-trees"``,
-        ``"adaboost"`` (of stumps), ``"forest"``, ``"extra-trees"`` or ``"subspaces"``. Any
-        estimator that `Votes.from_estimator` takes works too, at its own speed. A pipeline or an
-        ensemble of fastens gets the categories and missing values as they are.
+        One of the kinds in the notes: ``"linear"``, ``"bagged-stumps"``, ``"bagged-trees"``,
+        ``"adaboost"``, ``"forest"``, ``"extra-trees"`` or ``"subspaces"``. Any estimator that
+        `Votes.from_estimator` takes works too, at its own speed.
     n_replicates : int
         The number of ensembles.
     n_members : int, optional
@@ -74,9 +73,10 @@ def generalization(
         The test rows to draw. By default, all rows outside the sample.
     measures : str, function, or iterable of these
         ``"abs_margin"``, the mean absolute margin; any name in `fastens.measures.MEASURES`; or
-        ``"all"`` or None for all of those. A function gets booleans of shape (n_ensembles,
-        n_train, n_members), true where a member is right, and returns a number for each
-        ensemble. Its ``__name__`` names its column.
+        ``"all"`` or None for all of those. A function gets booleans of shape (n_ensembles, n_train,
+        n_members), true where a member is right, and returns a number for each ensemble. Its
+        ``__name__`` names its column. One ensemble's value must not depend on the others in the
+        call, and NaN or infinity counts as missing.
     undefined : float or None
         The value of a pair whose coefficient is 0/0. None leaves such pairs out.
     standardize : bool
@@ -108,6 +108,27 @@ def generalization(
         ``corr_<measure>`` with the test error and ``p_<measure>``. ``.replicate(i)`` rebuilds
         one ensemble, with its ``train_rows``, ``test_rows``, ``votes`` and ``test_votes``.
         ``.summary`` has a row for each measure, pooled over the training errors.
+
+    Notes
+    -----
+    ``"linear"`` members are untrained, with weights and bias uniform on [-1, 1].
+    ``"bagged-stumps"`` fits the split of least error to each bootstrap sample, and
+    ``"bagged-trees"`` a CART tree whose nodes split from floor(ln `n_train`) rows. ``"adaboost"``
+    boosts the stumps. ``"forest"`` is Breiman's random forest, ``"extra-trees"`` tries one random
+    threshold for each feature, and ``"subspaces"`` gives each full tree its own features.
+
+    A tied vote counts as wrong, so an ensemble of even size can err on over half of the sample even
+    after inversion. With more than two classes none is inverted, AdaBoost is SAMME, and linear
+    ensembles are mostly near chance. A tree never predicts a class that its sample lacks, so give
+    `n_train` several rows for each class.
+
+    An estimator is fitted to the positions of the sorted classes, and judged by its members' hard
+    vote. A pipeline, an ensemble of fastens or another library's model gets categories and missing
+    values as they are; a bare scikit-learn ensemble gets the prepared matrix.
+
+    ``replicate(i).members`` is the fitted estimator, or None if the sample held one class. Linear
+    members are rows of weights with the bias last, whose positive side is the later class. Stumps
+    and trees are arrays like the ``nodes_`` of `fastens.learners.DecisionTree`.
 
     Examples
     --------

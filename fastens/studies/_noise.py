@@ -101,6 +101,11 @@ def noise(
         ``high_*``, and ``.conclusion`` compares them. ``.replicate(i)`` gives, for each rate, a
         dict of ``X``, the noisy ``y``, ``X_test``, ``y_test`` and the models' ``random_state``.
 
+    Notes
+    -----
+    ``disagreement`` counts every member alike, whatever its weight, and is NaN if boosting stopped
+    at one member. ``noise_fitted`` is NaN if no label was flipped.
+
     Examples
     --------
     >>> from fastens import datasets, studies

@@ -70,6 +70,19 @@ def read_votes(
     notes : list of str
         Sentences on all that was chosen, assumed or left out, and on what looks doubtful.
 
+    Notes
+    -----
+    Unless `members` is given, these columns are left out, each with a note: those that are mostly
+    empty, or of which under 90% are among the classes; a model's columns for three classes or more,
+    if they are logits or do not sum to 1; and those named like a second truth, a note on the row or
+    a combination, such as ``true_coarse``, ``fold`` or ``ensemble``. From 30 rows on, so is a
+    column that only restates or averages others.
+
+    A class can stand anywhere in a name, in any case, and ``not_fraud`` means the other class. The
+    numbers of a series such as ``prob_0, prob_1, prob_2`` are no classes, unless there are just two
+    columns and they sum to 1. A number or a short word that does not follow a word such as ``prob``
+    counts as the class only if the column is higher on that class's rows.
+
     Examples
     --------
     >>> from io import StringIO

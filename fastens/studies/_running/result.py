@@ -100,6 +100,15 @@ class StudyResult:
         A row for each measure, over ensembles of equal training error: Pearson's ``corr``, its 95%
         interval from ``low`` to ``high``, ``spearman``, and ``corr_given_margins``, which is what
         remains once the margins' mean and variance are known.
+
+        Notes
+        -----
+        A correlation is NaN with fewer than three ensembles, or if the measure or the test error
+        does not vary. A replicate whose measure is NaN is left out for that measure. All replicates
+        share one data set, so the figures speak of that data set alone.
+
+        Ranks, and the widening of the interval, use the first 100,000 replicates. A folder from
+        version 0.1.0 holds no margins, so ``corr_given_margins`` uses only the blocks added since.
         """
         return self._findings_for("summary").frame()
 
@@ -163,6 +172,12 @@ class StudyResult:
         -------
         str
             The LaTeX source.
+
+        Notes
+        -----
+        Names are escaped, numbers are rounded, and a small p-value reads "< 0.001". Names outside
+        the Latin script need an engine such as LuaLaTeX. A table with many keys or measures is
+        wider than a page, so wrap it in ``resizebox``, from the package graphicx.
         """
         check_choice("which", which, ["table", "summary", "measure_correlations"])
         table = getattr(self, which)

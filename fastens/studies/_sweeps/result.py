@@ -103,6 +103,13 @@ class SweepResult:
         -------
         Comparison
             With the tables ``friedman`` and ``wilcoxon``, ``notes``, and ``to_latex()``.
+
+        Notes
+        -----
+        Each data set is one observation, and one that lacks a value is left out of that test.
+        Friedman's test asks whether three or more settings differ. Wilcoxon's asks it of each pair,
+        and ``p_holm`` is corrected for the number of pairs. One pair needs six data sets to reach p
+        < 0.05, and three pairs need seven.
         """
         table = self.table
         if "data" not in table or table["data"].nunique() < 2:
@@ -159,6 +166,12 @@ class SweepResult:
         -------
         str
             The LaTeX source.
+
+        Notes
+        -----
+        Names are escaped, numbers are rounded, and a small p-value reads "< 0.001". Names outside
+        the Latin script need an engine such as LuaLaTeX. A table with many keys or measures is
+        wider than a page, so wrap it in ``resizebox``, from the package graphicx.
         """
         return to_latex(self.table, len(self._row_keys))
 

@@ -75,6 +75,12 @@ def sweep(
     SweepResult
         One table and one figure of all the studies, and each study's own result.
 
+    Notes
+    -----
+    A folder also takes a new grid key, if one of its values was used before. A sweep of only some
+    of the folder's studies leaves the rest there. One that has new studies and lacks one that the
+    folder has begun is refused, with the option, seed or data that differs.
+
     Examples
     --------
     >>> from fastens import studies
