@@ -17,8 +17,9 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 
 import pytest
+import typer
 
-from fastens.cli._app import run
+from fastens.cli._app import app, run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -40,6 +41,12 @@ def python_blocks(page):
     return [code for language, code in blocks(page) if language == "python"]
 
 
+def commands(code):
+    """The arguments of each call of fastens in a shell script."""
+    lines = re.findall(r"^fastens (.*)$", code.replace("\\\n", " "), re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
 def follow(page):
     """Run a page's Python in the working folder and, if it is a tutorial, its commands too."""
     script = sys.modules["documentation"] = ModuleType("documentation")
@@ -47,10 +54,8 @@ def follow(page):
         if language == "python":
             exec(compile(code, page, "exec"), vars(script))
         elif language == "sh" and page in TUTORIALS:
-            for line in code.replace("\\\n", " ").strip().splitlines():
-                program, *arguments = shlex.split(line, comments=True)
-                assert program == "fastens"
-                assert run(arguments) == 0, line
+            for arguments in commands(code):
+                assert run(arguments) == 0, arguments
 
 
 def pictures(page):
@@ -94,6 +99,18 @@ def test_a_tutorial_runs_and_makes_its_pictures(page, scratch):
     made = pictures(page)
     assert made
     assert [shown.name for shown, source in made.items() if source is None] == []
+
+
+def test_every_command_that_is_shown_has_its_flags():
+    scripts = [code for page in PAGES for language, code in blocks(page) if language == "sh"]
+    shown = commands("\n".join(scripts))
+    assert shown
+    for arguments in shown:
+        command, words = typer.main.get_command(app), iter(arguments)
+        while hasattr(command, "commands"):
+            command = command.commands[next(words)]
+        flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+        assert {word for word in words if word.startswith("--")} <= flags, arguments
 
 
 def test_the_examples_are_found():

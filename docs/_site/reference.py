@@ -20,6 +20,8 @@ from fastens.cli._app import app
 
 MODULES = ["fastens", *(f"fastens.{name}" for name in sorted(fastens._SUBMODULES))]
 OPTIONAL = {"fastens.online": ["RiverClassifier"]}  # public, but kept out of ``import *``
+RESULTS = {"Dataset", "Predictions", "Reproduction", "Sample"}  # returned, and never constructed
+NO_CONSTRUCTOR = "\n    options:\n      merge_init_into_class: false"
 CONSTANTS = {
     "MEASURES": "The name, direction and formula of each diversity measure.",
     "__version__": "The version of fastens, as text.",
@@ -112,7 +114,8 @@ def module_sections(module):
         if name in CONSTANTS:
             sections.append(f'<span id="{path}"></span>\n\n## `{name}`\n\n{summary}')
         elif path == f"{module}.{name}":
-            sections.append(f"::: {path}")
+            is_result = name.endswith("Result") or name in RESULTS
+            sections.append(f"::: {path}" + NO_CONSTRUCTOR * is_result)
     return "\n\n".join([table(["Name", "Summary"], rows), *sections])
 
 
