@@ -4,6 +4,7 @@ from typing import Any
 
 from fastens._core.checks import check_int
 from fastens._engine.incremental import IncrementalLearner
+from fastens.learners._memory import check_window_fits
 from fastens_kernels.learners.incremental_tree import make_incremental_trees
 from fastens_kernels.online.layout import Layout
 
@@ -65,8 +66,6 @@ class IncrementalTree(IncrementalLearner):
         self.max_depth = max_depth
 
     def _build(self, layout: Layout) -> Any:
-        return make_incremental_trees(
-            layout,
-            check_int("max_rows", self.max_rows, 1, 100_000),
-            check_int("max_depth", self.max_depth, 1),
-        )
+        max_rows = check_int("max_rows", self.max_rows, 1, 100_000)
+        check_window_fits(layout, "max_rows", max_rows, 16, 24 * layout.n_classes + 200)  # 3 nodes
+        return make_incremental_trees(layout, max_rows, check_int("max_depth", self.max_depth, 1))

@@ -7,6 +7,7 @@ import numpy as np
 
 from fastens._core.checks import check_bool, check_choice, check_int
 from fastens._engine.incremental import IncrementalLearner, check_scaling
+from fastens.learners._memory import check_window_fits
 from fastens_kernels.arrays import Array
 from fastens_kernels.learners.neighbors import DISTANCE, LEARNED, UNIFORM, make_neighborhoods
 from fastens_kernels.online.layout import Layout
@@ -90,6 +91,7 @@ class KNeighbors(IncrementalLearner):
         given: Any = self.window if is_many else [self.window]
         check_int("the number of windows", len(given), 1, _MOST_WINDOWS)
         windows = sorted({check_int("window", size, 1, 10_000_000) for size in given})
+        check_window_fits(layout, "window", windows[-1], 4, 16)
         return make_neighborhoods(
             layout,
             min(check_int("n_neighbors", self.n_neighbors, 1), windows[-1]),

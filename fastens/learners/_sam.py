@@ -4,6 +4,7 @@ from typing import Any
 
 from fastens._core.checks import check_float, check_int
 from fastens._engine.incremental import IncrementalLearner, check_scaling
+from fastens.learners._memory import check_window_fits
 from fastens_kernels.arrays import Array
 from fastens_kernels.learners.sam.memories import make_memories
 from fastens_kernels.online.layout import Layout
@@ -109,6 +110,7 @@ class SAMKNeighbors(IncrementalLearner):
         share = check_float("long_term_share", self.long_term_share, 0, 1)
         if share == 1:
             raise ValueError("long_term_share must be under 1, to leave a short-term memory")
+        check_window_fits(layout, "max_rows", capacity, 9, 150)  # a copy to compress, and gaps
         return make_memories(
             layout, k, capacity, min(int(share * capacity), capacity - 1), shortest
         )

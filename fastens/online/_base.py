@@ -16,6 +16,7 @@ from fastens._engine.rows import every_row
 from fastens.drift import DDM
 from fastens.drift._base import rule_of
 from fastens.learners import MLP, GaussianNB
+from fastens.learners._memory import check_window_fits
 from fastens_kernels.arrays import Floats
 from fastens_kernels.drift.detectors import Rule
 from fastens_kernels.online.layout import Layout
@@ -25,7 +26,16 @@ MAX_MEMBERS = 100_000
 MAX_WINDOW = 1_000_000
 
 
-def check_batches(batch_size: Any, max_batches: Any, most: int | None = None) -> tuple[int, int]:
+def check_window(layout: Layout, name: str, value: Any, a_row: int = 0) -> int:
+    """Return the rows of a window, each of which takes `a_row` more bytes in this kind of model."""
+    n_rows = check_int(name, value, 1, MAX_WINDOW)
+    check_window_fits(layout, name, n_rows, 20, 12 + a_row)  # the arrays of `make_windows`
+    return n_rows
+
+
+def check_batches(
+    layout: Layout, batch_size: Any, max_batches: Any, a_row: int, most: int | None = None
+) -> tuple[int, int]:
     """Return the size and the number of some batches that must fit in one window."""
     size = check_int("batch_size", batch_size, 1, MAX_WINDOW)
     count = check_int("max_batches", max_batches, 1, most)
@@ -34,6 +44,7 @@ def check_batches(batch_size: Any, max_batches: Any, most: int | None = None) ->
             f"batch_size times max_batches must be at most {MAX_WINDOW:,} rows, "
             f"got {size:,} times {count:,}"
         )
+    check_window(layout, "batch_size or max_batches", size * count, a_row)
     return size, count
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastens._core.checks import check_choice, check_float, check_int
-from fastens.online._base import MAX_WINDOW, Experts, check_batches
+from fastens.online._base import Experts, check_batches, check_window
 from fastens_kernels.online.kbs import make_kbs_streams
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.learn_nse import Rule, make_learn_nses
@@ -105,7 +105,8 @@ class LearnNSE(Experts):
             check_float("midpoint", self.midpoint, 0, 100),
         )
         members = self._build_members(layout, self._size(), refits=True)
-        batch_size = check_int("batch_size", self.batch_size, 1, MAX_WINDOW)
+        a_row = 4 * self._size() + 8 * layout.n_classes + 8  # votes, tallies and a weight
+        batch_size = check_window(layout, "batch_size", self.batch_size, a_row)
         return make_learn_nses(layout, members, self._size(), self._is_soft(), batch_size, rule)
 
 
@@ -181,5 +182,5 @@ class KBSStream(Experts):
     def _build(self, layout: Layout) -> Any:
         size = self._size() + 1  # the two candidates differ in their newest member
         members = self._build_members(layout, size, copies=True, refits=True)
-        batch_size, n_batches = check_batches(self.batch_size, self.max_batches)
+        batch_size, n_batches = check_batches(layout, self.batch_size, self.max_batches, 12)
         return make_kbs_streams(layout, members, size, batch_size, batch_size * n_batches)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastens._core.checks import check_int
-from fastens.online._base import MAX_WINDOW, Ensemble, Experts
+from fastens.online._base import Ensemble, Experts, check_window
 from fastens_kernels.online.boosting import make_adaboosts
 from fastens_kernels.online.iboost import make_iboosts
 from fastens_kernels.online.layout import Layout
@@ -85,7 +85,7 @@ class ONSBoost(Ensemble):
         return make_onsboosts(
             layout,
             make_adaboosts(chain, self._build_members(chain, size), size, self._is_soft()),
-            check_int("window", self.window, 1, MAX_WINDOW),
+            check_window(layout, "window", self.window),
             check_int("period", self.period, 1),
         )
 
@@ -172,7 +172,7 @@ class IBoost(Experts):
             self._build_members(layout, self._size(), refits=True),
             self._size(),
             self._is_soft(),
-            check_int("window", self.window, 1, MAX_WINDOW),
+            check_window(layout, "window", self.window, 8 * self._size() + 20),
             check_int("period", self.period, 1),
             check_int("n_steps", self.n_steps, 0, 1000),
         )

@@ -8,7 +8,7 @@ from fastens._core.checks import check_bool, check_float, check_int
 from fastens._engine.incremental import check_scaling
 from fastens._engine.online import OnlineClassifier
 from fastens.learners import GaussianNB
-from fastens.online._base import MAX_WINDOW, Wrapper, check_batches
+from fastens.online._base import Wrapper, check_batches, check_window
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.windowed import make_windoweds
 from fastens_kernels.online.windowed_svm import make_windowed_svms
@@ -90,7 +90,7 @@ class Windowed(Wrapper):
         return GaussianNB()
 
     def _build(self, layout: Layout) -> Any:
-        window = check_int("window", self.window, 1, MAX_WINDOW)
+        window = check_window(layout, "window", self.window)
         return make_windoweds(
             layout,
             self._inner()._build(layout.nested("model", refits=True)),
@@ -183,7 +183,7 @@ class WindowedSVM(OnlineClassifier):
     def _build(self, layout: Layout) -> Any:
         return make_windowed_svms(
             layout,
-            *check_batches(self.batch_size, self.max_batches, 100),
+            *check_batches(layout, self.batch_size, self.max_batches, 8 * layout.n_classes, 100),
             check_float("C", self.C, 0, 1e6, exclusive=True),
             check_int("n_epochs", self.n_epochs, 1, 1000),
         )
