@@ -9,11 +9,23 @@ from fastens_kernels.jit import implements, inline
 from fastens_kernels.online.boosting import AdaBoosts
 from fastens_kernels.online.committee import restart
 from fastens_kernels.online.layout import Layout
-from fastens_kernels.online.protocol import UNKNOWN, Row, copy, forget, learn, reset, score, train
+from fastens_kernels.online.protocol import (
+    UNKNOWN,
+    Row,
+    copy,
+    forget,
+    learn,
+    reset,
+    score,
+    strongest_rival,
+    train,
+)
 from fastens_kernels.online.window import Windows, keep, make_windows, recall
 from fastens_kernels.online.wrapper import votes_as_active_member
 from fastens_kernels.rng import RESETS, Key, draw
 from fastens_kernels.vector import assign, clear
+
+_ROUNDING = 1e-3  # more than a sum of votes can be off
 
 
 class ONSBoosts(NamedTuple):
@@ -43,15 +55,23 @@ def make_onsboosts(layout: Layout, boosts: AdaBoosts, window: int, period: int) 
 def _most_harmful(bank: ONSBoosts, m: int, now: Row) -> int:
     """Return the member whose removal lowers the window's error most, or L if there is none."""
     alphas, errors, window = bank.members.weights[m], bank.errors[m], bank.windows.labels.shape[1]
-    L = alphas.size
+    L, scores = alphas.size, bank.members.scores[m]
     fill(errors, 0.0)
     for at in range(window):
         row = recall(bank.windows, m, unsigned(at), now.time, now)
-        for i in range(L + 1):
+        label, is_wrong, lead = bank.windows.labels[m, at], False, 0.0
+        for i in range(L, -1, -1):
             alpha = alphas[i % L]
+            if i < L and abs(alpha) + _ROUNDING < lead:  # too light to turn the vote
+                errors[i] += row.weight * is_wrong
+                continue
             alphas[i % L] = alpha if i == L else 0.0
-            errors[i] += row.weight * (score(bank.members, m, row) != bank.windows.labels[m, at])
+            chosen = score(bank.members, m, row)
             alphas[i % L] = alpha
+            errors[i] += row.weight * (chosen != label)
+            if i == L:
+                is_wrong = chosen != label
+                lead = scores[chosen] - scores[strongest_rival(scores, row.n_classes, chosen)]
     worst = L
     for i in range(L):
         if errors[i] < errors[worst] and bank.state[m].n_rows - bank.births[m, i] >= window:
