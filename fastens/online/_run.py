@@ -52,7 +52,7 @@ class PrequentialRun:
         self.needs_probabilities = keep_probabilities or bool(
             metrics and OF_PROBABILITIES.intersection(metrics.names)
         )
-        self.drifts: list[Floats] = []
+        self.drifts: list[Floats] = [np.zeros(0)]
         self.members: MemberScores | None = None
         self.start = model._machine.time if hasattr(model, "_machine") else 0
 
@@ -85,7 +85,8 @@ class PrequentialRun:
             votes = np.where(predictions[:, None] < 0, -1, outputs.votes[tests])
             self.members.add(rows.y, rows.weights, votes, outputs.weights[tests])
         self.scores.add(rows.y, rows.weights, predictions, outputs.margins[:, tests])
-        self.drifts.append(outputs.alarms[:, 1])
+        if len(outputs.alarms):  # or an endless stream would leave an array for every chunk
+            self.drifts.append(outputs.alarms[:, 1])
         probabilities = np.zeros((0, 0))
         if self.needs_probabilities:
             settle_lone_class(outputs.probabilities, script, n_seen)

@@ -1,5 +1,6 @@
-"""A window that would fill the memory is refused before any of it is allocated."""
+"""A stream's memory stays flat, and a window that would fill the memory is refused at once."""
 
+import gc
 import tracemalloc
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ import pytest
 from sklearn.base import clone
 
 from fastens.ensembles import Bagging
-from fastens.learners import IncrementalTree, KNeighbors, SAMKNeighbors
+from fastens.learners import GaussianNB, IncrementalTree, KNeighbors, SAMKNeighbors
 from fastens.online import (
     IBoost,
     KBSStream,
@@ -19,6 +20,7 @@ from fastens.online import (
     ONSBoost,
     Windowed,
     WindowedSVM,
+    prequential,
 )
 from fastens_kernels.online.layout import Layout
 
@@ -68,3 +70,21 @@ def test_the_windows_of_members_add_up(monkeypatch):
         OnlineStacking([KNeighbors(window=200_000)] * 2).fit(X, y)
     with pytest.raises(MemoryError, match="in each of 15 members"):
         Bagging(KNeighbors(window=200_000)).fit(X, y)
+
+
+def test_nothing_is_kept_for_each_chunk():
+    held = []
+
+    def chunks():
+        for _ in range(3):
+            yield from [(X, y)] * 150
+            gc.collect()
+            held.append(tracemalloc.get_traced_memory()[0])
+
+    GaussianNB().partial_fit(X, y)  # compiling is slow when it is traced
+    tracemalloc.start()
+    try:
+        prequential(GaussianNB(), chunks(), keep_predictions=False)
+    finally:
+        tracemalloc.stop()
+    assert held[2] - held[1] < 150 * 100  # an empty array takes more than 100 bytes
