@@ -18,8 +18,8 @@ from fastens.blending._metrics import EPSILON, Contrast, Metric, Truth, contrast
 from fastens_kernels import blending as kernels
 from fastens_kernels.arrays import Array, Floats, Ints, aligned_zeros, padded
 
-# Cells in a chunk of members: NumPy's temporaries should stay in the cache, and kernels have none.
-_NUMPY_CELLS, _KERNEL_CELLS = 1 << 16, 1 << 20
+_NUMPY_CELLS = 1 << 16  # in a chunk of members, so that NumPy's temporaries stay in the cache
+_LEAST_CELLS, _MOST_CELLS = 1 << 20, 1 << 24  # for a kernel: worth a thread, and open to Ctrl-C
 _MOST_BINS = 1 << 16
 
 
@@ -57,7 +57,11 @@ class Trials:
             return self._exact(parts, sums, members)
         losses, likely = np.full(len(members), np.inf), [bounds.argmin()]
         losses[likely] = self._exact(parts, sums, members[likely])
-        if (rivals := (bounds <= losses[likely] + self.tie) & np.isinf(losses)).any():
+        rivals = (bounds <= losses[likely] + self.tie) & np.isinf(losses)
+        if rivals.any():
+            bounds[rivals] += self._tightening(parts, sums, members[rivals])
+            rivals &= bounds <= losses[likely] + self.tie
+        if rivals.any():
             losses[rivals] = self._exact(parts, sums, members[rivals])
         return losses
 
@@ -84,6 +88,10 @@ class Trials:
         """Return what each loss is at least, with room for rounding, or None if nothing is."""
         return None
 
+    def _tightening(self, parts: Floats, sums: Floats, members: Ints) -> Floats:
+        """Return what may be added to the bounds, found at a greater cost."""
+        return np.zeros(len(members))
+
     def _in_chunks(self, work: Callable[[Ints], Floats], members: Ints, cells: int) -> Floats:
         size, (n_jobs, executor) = max(1, cells // self.table[0].size), self.workers
         if size >= len(members):
@@ -92,16 +100,15 @@ class Trials:
         found = map_chunks(work, chunks, n_jobs, executor=executor if n_jobs > 1 else None)
         return np.concatenate(list(found))
 
-    def _run(
-        self, kernel: Callable[..., None], members: Ints, cells: int = _KERNEL_CELLS
-    ) -> Floats:
+    def _run(self, kernel: Callable[..., None], members: Ints) -> Floats:
         """Call a kernel whose last arguments are some members and their results."""
 
         def work(some: Ints) -> Floats:
             kernel(some, out := np.empty(len(some)))
             return out
 
-        return self._in_chunks(work, members, cells)
+        share = -(-len(members) // self.workers.n_jobs) * self.table[0].size
+        return self._in_chunks(work, members, min(max(share, _LEAST_CELLS), _MOST_CELLS))
 
 
 def _in_vectors(values: Array, dtype: type) -> Array:
@@ -116,24 +123,26 @@ class _LogLoss(Trials):
     """Needs only the probabilities of the true classes, and bounds them in single precision."""
 
     def _tabulate(self, values: Floats) -> Floats:
-        table, self.shares = self.truth.likelihoods(values), self.truth.shares()
-        self.rough_table = _in_vectors(table, np.float32)
-        np.maximum(self.rough_table, EPSILON, out=self.rough_table)
-        self.rough_shares = _in_vectors(self.shares, np.float32)
+        self.shares = _in_vectors(self.truth.shares(), np.float64)
+        self.rough_shares = self.shares.astype(np.float32)
+        table = aligned_zeros((len(values), len(self.shares)), np.float64)
+        for start, stop in split(len(values), max(1, _NUMPY_CELLS // len(self.shares))):
+            table[start:stop, : values.shape[1]] = self.truth.likelihoods(values[start:stop])
+        tiles = table.reshape(len(table), -1, kernels.TILE).swapaxes(0, 1)
+        self.tiles = np.maximum(tiles, EPSILON, out=aligned_zeros(tiles.shape, np.float32))
         return table
 
-    def _score(self, blends: Floats) -> Floats:
-        return np.asarray(
-            -(np.log(np.maximum(blends, EPSILON, out=blends), out=blends) @ self.shares)
-        )
+    def _exact(self, parts: Floats, sums: Floats, members: Ints) -> Floats:
+        kernel = partial(kernels.sum_logs, self.table, sums, parts.sum() + 1, EPSILON, self.shares)
+        return -self._run(kernel, members)
 
     def _bounds(self, parts: Floats, sums: Floats, members: Ints) -> Floats:
-        blend, step = np.maximum(sums / parts.sum(), EPSILON), 1 / (parts.sum() + 1)
-        rows = _in_vectors(blend, np.float32), _in_vectors(step / blend, np.float32)
-        kernel = partial(kernels.bound_log_gains, self.rough_table, *rows, self.rough_shares)
-        gains = self._run(kernel, members)
+        blend = np.maximum(sums / parts.sum(), EPSILON).astype(np.float32)
+        step = 1 / float(parts.sum() + 1)
+        rows = blend, step / blend, self.rough_shares
+        gains = self._run(partial(kernels.bound_log_gains, self.tiles, *rows), members)
         rounding = 2e-6 * (np.abs(gains) + 3 * step)  # no row's term is below -1.4 steps
-        return np.asarray(self._score(blend) - gains - rounding)
+        return np.asarray(self.loss(parts, sums) - gains - rounding)
 
 
 def residual_products(values: Floats, origin: Array, truth: Truth) -> Floats:
@@ -176,7 +185,7 @@ class _ErrorRate(Trials):
         if self.table.shape[2] == 1:  # the first of two classes has no column, and wins at half
             truth, rival = truth - 1, (parts.sum() + 1) / 2
         kernel = partial(kernels.weigh_errors, self.table, sums, rival, truth, self.truth.shares())
-        return self._run(kernel, members, 16 * _KERNEL_CELLS)  # it skips most rows
+        return self._run(kernel, members)
 
 
 class _AreaAboveCurve(Trials):
@@ -195,11 +204,19 @@ class _AreaAboveCurve(Trials):
         return np.asarray(1 - areas / len(self.contrasts))
 
     def _bounds(self, parts: Floats, sums: Floats, members: Ints) -> Floats:
-        areas = sum(
-            self._run(partial(each.bound_areas, each.widen(own), parts.sum() + 1), members)
+        return 1 - self._mean_area(_Binning.bound_areas, parts, sums, members) - 1e-9
+
+    def _tightening(self, parts: Floats, sums: Floats, members: Ints) -> Floats:
+        return self._mean_area(_Binning.find_excesses, parts, sums, members)
+
+    def _mean_area(
+        self, method: Callable[..., None], parts: Floats, sums: Floats, members: Ints
+    ) -> Floats:
+        areas = [
+            self._run(partial(method, each, each.widen(own), parts.sum() + 1), members)
             for each, own in zip(self.binnings, sums, strict=True)
-        )
-        return np.asarray(1 - areas / len(self.contrasts) - 1e-9)
+        ]
+        return np.asarray(np.mean(areas, axis=0))
 
 
 class _Binning:
@@ -221,10 +238,19 @@ class _Binning:
 
     def bound_areas(self, sums: Array, size: float, members: Ints, out: Floats) -> None:
         """Set what each member's area is at most, once it is added to `sums`."""
-        scratch = np.empty(len(sums), np.int32), np.empty(min(4 * len(sums), _MOST_BINS), np.int32)
-        weights = self.counts, self.contrast.positive
-        kernels.bound_wins(self.table, sums, size, self.knee, *weights, *scratch, members, out)
+        kernels.bound_wins(self._binned(), sums, size, members, out)
         out /= self.scale * self.contrast.pairs
+
+    def find_excesses(self, sums: Array, size: float, members: Ints, out: Floats) -> None:
+        """Set by how much each of those bounds is too high, at least."""
+        placed = tuple(np.zeros(len(self.counts) + 8, kind) for kind in (np.float32, np.int32))
+        kernels.weigh_near_losses(self._binned(), sums, size, placed, members, out)
+        out /= self.scale * self.contrast.pairs
+
+    def _binned(self) -> kernels.Binned:
+        n_rows = self.table.shape[1]
+        scratch = np.empty(n_rows, np.int32), np.empty(min(4 * n_rows, _MOST_BINS), np.int32)
+        return kernels.Binned(self.table, self.knee, self.counts, self.contrast.positive, *scratch)
 
 
 _QUICK: dict[str, type[Trials]] = {

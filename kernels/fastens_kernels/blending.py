@@ -4,6 +4,8 @@
 writes one figure to ``out`` for each of ``members``.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, Ints, signed, unsigned
@@ -13,9 +15,11 @@ from fastens_kernels.vector import (
     convert,
     fma,
     load,
+    log,
     maximum,
     minimum,
     popcount,
+    scratch,
     select,
     splat,
     to_bits,
@@ -28,22 +32,46 @@ TILE = 128
 
 @kernel
 def bound_log_gains(
-    table: Array, blend: Array, scales: Array, weights: Array, members: Ints, out: Floats
+    tiles: Array, blend: Array, scales: Array, weights: Array, members: Ints, out: Floats
 ) -> None:
     """Bound from above the weighted sums of ``log(1 + d)``, ``d = (table - blend) * scales``.
 
-    The bound is Topsøe's, ``d (6 + d) / (6 + 4 d)``, which errs by about ``d ** 4 / 36``.
+    The bound is Topsøe's, ``d (6 + d) / (6 + 4 d)``, which errs by about ``d ** 4 / 36``. The table
+    comes as (tiles, members, `TILE`), so that it streams from memory while the rest stays at hand.
     """
     clear(out)
-    for first in range(0, blend.size, TILE):  # all members in turn, so that their loads overlap
+    for tile in range(len(tiles)):
         for i in range(members.size):
             gains = splat(np.float32(0), 16)
-            for row in range(first, first + TILE, 16):
-                d = (load(table, (members[i], row), 16) - load(blend, row, 16)) * load(
-                    scales, row, 16
-                )
+            for at in range(0, TILE, 16):
+                row = tile * TILE + at
+                gap = load(tiles, (tile, members[i], at), 16) - load(blend, row, 16)
+                d = gap * load(scales, row, 16)
                 gains = fma(d * load(weights, row, 16), (d + 6) / fma(d, 4, 6), gains)
             out[i] += total(gains)
+
+
+@kernel
+def sum_logs(
+    table: Floats,
+    sums: Floats,
+    size: float,
+    floor: float,
+    weights: Floats,
+    members: Ints,
+    out: Floats,
+) -> None:
+    """Add up the weighted logs of ``(sums + table) / size``, each at least that of `floor`."""
+    logs, share = scratch(TILE, np.float64), 1 / size
+    for i in range(members.size):
+        own, found = table[members[i]], splat(0.0, 16)
+        for first in range(0, sums.size, TILE):
+            for at in range(TILE):  # apart, so that it is vectorized
+                row = unsigned(first + at)
+                logs[at] = log(maximum((sums[row] + own[row]) * share, floor))
+            for at in range(0, TILE, 16):
+                found = fma(load(logs, at, 16), load(weights, first + at, 16), found)
+        out[i] = total(found)
 
 
 @kernel
@@ -102,36 +130,47 @@ def weigh_errors(
         out[i] += settled
 
 
+class Binned(NamedTuple):
+    """One class against the rest, with the negative rows first, and scratch for one candidate."""
+
+    table: Array  # float32
+    knee: float  # scores are binned finely below this share of the highest
+    counts: Codes  # the negative rows' weights
+    weights: Floats  # the positive rows'
+    bins: Codes  # of each row
+    below: Codes  # for each bin
+
+
+@inline
+def _bin_scores(own: Binned, sums: Array, size: float, member: int) -> None:
+    """Bin a candidate's scores, which lie between 0 and `size`."""
+    top, bend = np.float32((own.below.size - 2) * (1 + own.knee)), np.float32(own.knee * size)
+    scores, bins = own.table[member], own.bins
+    for row in range(sums.size):  # each operation keeps the order of the scores, or reverses it
+        bins[row] = np.int32(top - top * (bend / (sums[row] + scores[row] + bend)))
+
+
+@inline
+def _accumulate(values: Codes) -> None:
+    running = 0
+    for at in range(values.size):
+        running += values[at]
+        values[at] = running
+
+
 @kernel
-def bound_wins(
-    table: Array,
-    sums: Array,
-    size: float,
-    knee: float,
-    counts: Codes,
-    weights: Floats,
-    bins: Codes,
-    below: Codes,
-    members: Ints,
-    out: Floats,
-) -> None:
+def bound_wins(own: Binned, sums: Array, size: float, members: Ints, out: Floats) -> None:
     """Bound from above the weight of the pairs in which the positive row has the higher score.
 
-    The negative rows come first and have ``counts``, and the positive ones ``weights``. Scores from
-    0 to ``size`` are binned, finely below a share ``knee`` of that, and a pair that shares a bin is
-    won. ``bins``, one for each row, and ``below`` are scratch.
+    A pair that shares a bin counts as won.
     """
-    top, bend = np.float32((below.size - 2) * (1 + knee)), np.float32(knee * size)
+    _, _, counts, weights, bins, below = own
     for i in range(members.size):
-        scores = table[members[i]]
-        for row in range(sums.size):  # each operation keeps the order of the scores, or reverses it
-            bins[row] = np.int32(top - top * (bend / (sums[row] + scores[row] + bend)))
+        _bin_scores(own, sums, size, members[i])
         clear(below)
         for row in range(counts.size):
             below[unsigned(bins[row])] += counts[row]
-        running = np.int32(0)
-        for at in range(below.size):
-            below[at] = running = np.int32(running + below[at])
+        _accumulate(below)
         beaten = bins[counts.size :]
         for row in range(beaten.size):
             beaten[row] = below[unsigned(beaten[row])]
@@ -141,6 +180,34 @@ def bound_wins(
         out[i] = total(wins)
         for row in range(n_whole, beaten.size):
             out[i] += beaten[row] * weights[row]
+
+
+@kernel
+def weigh_near_losses(
+    own: Binned, sums: Array, size: float, placed: tuple[Array, Codes], members: Ints, out: Floats
+) -> None:
+    """Weigh pairs that `bound_wins` counts but that are lost, among the last eight of each bin.
+
+    `placed` is scratch for the negative rows' scores and counts by bin, after eight zeros.
+    """
+    (_, _, counts, weights, bins, ends), (placed_scores, placed_counts) = own, placed
+    for i in range(members.size):
+        _bin_scores(own, sums, size, members[i])
+        scores, lost = own.table[members[i]], 0.0
+        clear(ends)
+        for row in range(counts.size):
+            ends[unsigned(bins[row] + 1)] += 1
+        _accumulate(ends)
+        for row in range(counts.size):
+            at = unsigned(ends[unsigned(bins[row])] + 8)
+            ends[unsigned(bins[row])] += 1
+            placed_scores[at], placed_counts[at] = sums[row] + scores[row], counts[row]
+        for positive in range(weights.size):
+            row = unsigned(counts.size + positive)
+            end = ends[unsigned(bins[row])]
+            is_higher = load(placed_scores, end) > sums[row] + scores[row]
+            lost += weights[positive] * total(select(is_higher, load(placed_counts, end), 0))
+        out[i] = lost
 
 
 @inline

@@ -51,7 +51,7 @@ def test_bounds_hold_and_rule_most_candidates_out(metric, n_classes, monkeypatch
 
     def checked(self, *step):
         bounds, losses = bound(self, *step), self._exact(*step)
-        assert (bounds <= losses).all()
+        assert (bounds + self._tightening(*step) <= losses).all()
         shares.append(np.mean(bounds <= losses.min()))
         return bounds
 
@@ -59,6 +59,25 @@ def test_bounds_hold_and_rule_most_candidates_out(metric, n_classes, monkeypatch
     P, y = classifiers(3000, 30, n_classes)
     blend(P, y, metric, 20, cv=None, sample_weight=np.random.default_rng(0).random(3000))
     assert np.mean(shares) < 0.3
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_the_tightened_bound_on_the_area_is_the_area_where_no_bin_overflows(
+    is_weighted, monkeypatch
+):
+    bound, gaps = _trials._AreaAboveCurve._bounds, []
+
+    def checked(self, *step):
+        bounds, losses = bound(self, *step), self._exact(*step)
+        gaps.append([losses - bounds, losses - bounds - self._tightening(*step)])
+        return bounds
+
+    monkeypatch.setattr(_trials._AreaAboveCurve, "_bounds", checked)
+    P, y = classifiers(500, 10)
+    w = np.random.default_rng(0).random(500) if is_weighted else None
+    blend(P, y, "roc_auc", 5, cv=None, sample_weight=w)
+    loose, tight = np.mean(gaps, axis=(0, 2))
+    assert 0 <= tight < 1e-6 < 1e-5 < loose
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
