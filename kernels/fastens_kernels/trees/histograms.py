@@ -77,7 +77,7 @@ def bin_by_rank(ranks: Codes, low: int, high: int, bins: Codes) -> None:
     """Cut the range of the ranks into bins whose width is a power of two."""
     shift = max(highest_bit(high - low) - 7, 0)
     for i in range(bins.size):
-        bins[i] = select(ranks[i] < 0, MISSING, (ranks[i] - low) >> shift)
+        bins[i] = select(ranks[i] < 0, MISSING, np.uint32(ranks[i] - low) >> (shift & 31))
 
 
 @inline
@@ -164,14 +164,36 @@ def _scan(
 
 
 @inline
+def _fill_first_of_two(node: Node, bins: Codes, n_classes: int) -> int:
+    """Weigh the classes in the first of two bins, as far as whole vectors reach. Returns how far.
+
+    Row by row, each addition would wait for the last, as most go to the same cell.
+    """
+    n_whole = bins.size & -8
+    for k in range(n_classes):
+        sums = splat(0.0, 8)
+        for i in range(0, n_whole, 8):
+            is_counted = (load(bins, i) == 0) & (load(node.labels, i) == k)
+            sums += select(is_counted, load(node.weights, i, 8), 0.0)
+        node.histogram[k] = total(sums)
+    node.is_met[0] = node.is_met[1] = 255
+    return n_whole
+
+
+@inline
 def search(
-    node: Node, bins: Codes, n_classes: int, least: float, mass: float, best: Split
+    node: Node, bins: Codes, has_two: bool, n_classes: int, least: float, mass: float, best: Split
 ) -> Split:
-    """Return the best split that leaves each side ``least`` weight, if it beats ``best``."""
+    """Return the best split that leaves each side ``least`` weight, if it beats ``best``.
+
+    `has_two` promises that the bins are 0 and 1.
+    """
     width, n_met = padded(n_classes, _LANES), 0
-    for i in range(bins.size):
-        node.histogram[unsigned(bins[i] * width + node.labels[i])] += node.weights[i]
-        node.is_met[unsigned(bins[i])] = 255
+    n_done = _fill_first_of_two(node, bins, n_classes) if has_two and n_classes <= 8 else 0
+    for i in range(unsigned(n_done), unsigned(bins.size)):
+        place = unsigned(bins[i])
+        node.histogram[place * unsigned(width) + unsigned(node.labels[i])] += node.weights[i]
+        node.is_met[place] = 255
     for first in range(0, MISSING + 1, 64):
         marks = to_bits(load(node.is_met, first, 64) != 0)
         store(node.is_met, first, splat(np.uint8(0), 64))

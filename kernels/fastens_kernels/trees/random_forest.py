@@ -179,6 +179,7 @@ def _choose(
     """Return a node's best feature or `LEAF`, and its split, its bins and its drawn threshold."""
     rows, node, line = grower.rows[start:stop], grower.node, 0
     chosen, best, threshold = LEAF, Split(0.0, 0, False, 0.0), np.nan
+    least = max(rule.min_leaf, ROUNDING * mass)
     for place in range(grower.features.size):
         if place >= rule.n_tried and chosen != LEAF:
             break
@@ -192,7 +193,9 @@ def _choose(
             continue
         bins = grower.bins[line][: rows.size]
         drawn = _bin(data, rule, node, feature, low, high, draw(key, -1 - feature), bins)
-        found = search(node, bins, n_classes, max(rule.min_leaf, ROUNDING * mass), mass, best)
+        is_number = not data.is_categorical[feature]
+        has_two = is_number and not has_missing and (high - low == 1 or rule.random_cuts)
+        found = search(node, bins, has_two, n_classes, least, mass, best)
         if found.score > best.score:
             chosen, best, threshold, line = feature, found, drawn, 1 - line
     return chosen, best, grower.bins[1 - line], threshold
