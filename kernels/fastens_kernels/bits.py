@@ -73,6 +73,16 @@ def _thirty_two_rows(votes: Array, start: int, stride: int, n_rows: int, groups:
     return view(interleave(low, high), np.uint32)
 
 
+@inline
+def _sixty_four_rows(
+    votes: Array, start: int, stride: int, n_rows: int, groups: Array, words: Words
+) -> None:
+    """Set a word for each of 32 members."""
+    low = _thirty_two_rows(votes, start, stride, n_rows, groups)
+    high = _thirty_two_rows(votes, start + 32 * stride, stride, n_rows - 32, groups)
+    store(words, 0, view(interleave(low, high), np.uint64))
+
+
 @kernel
 def pack(votes: Array, start: int, n_rows: int, bits: Words, first_word: int) -> None:
     """Pack ``n_rows`` rows of right-or-wrong bytes into ``bits``, from ``first_word`` on.
@@ -88,15 +98,17 @@ def pack(votes: Array, start: int, n_rows: int, bits: Words, first_word: int) ->
             at = start + 64 * word * n_members + member
             width = min(32, n_members - member)
             # A vector may run on into the next row, harmlessly, but not off the array's end.
-            whole = max(0, min(rows, (votes.size - 32 - at) // n_members + 1))
-            low = _thirty_two_rows(votes, at, n_members, whole, groups)
-            high = _thirty_two_rows(votes, at + 32 * n_members, n_members, whole - 32, groups)
-            store(words, 0, view(interleave(low, high), np.uint64))
+            if rows == 64 and at + 63 * n_members + 32 <= votes.size:  # a constant spares the tests
+                whole = 64
+                _sixty_four_rows(votes, at, n_members, 64, groups, words)
+            else:
+                whole = max(0, min(rows, (votes.size - 32 - at) // n_members + 1))
+                _sixty_four_rows(votes, at, n_members, whole, groups, words)
             for row in range(whole, rows):
                 for lane in range(width):
                     words[lane] |= np.uint64(votes[at + row * n_members + lane] != 0) << row
             for lane in range(width):
-                bits[member + lane, first_word + word] = words[lane]
+                bits[unsigned(member + lane), unsigned(first_word + word)] = words[lane]
 
 
 @inline

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from fastens_kernels.arrays import Array, Floats, Words, fill
+from fastens_kernels.arrays import Array, Floats, Words, fill, unsigned
 from fastens_kernels.bits import count_right, weigh_votes
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.measures.counts import Counts, count_of
@@ -49,13 +49,13 @@ def two_class_margins(bits: Words, weights: Floats, margins: Floats) -> None:
         for first in range(0, n_rows, 32):
             store(part, 0, weighted_margins(bits, weights, first))
             for i in range(min(32, n_rows - first)):
-                margins[first + i] = part[i]
+                margins[unsigned(first + i)] = part[i]
     else:
         counts = scratch(256, np.int32)
         for first in range(0, n_rows, 256):
             count_right(bits, first >> 6, min(256, n_rows - first), counts)
             for i in range(min(256, n_rows - first)):
-                margins[first + i] = (2 * counts[i] - n_members) / n_members
+                margins[unsigned(first + i)] = (2.0 * counts[i] - n_members) / n_members
 
 
 @inline
