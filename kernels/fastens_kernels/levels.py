@@ -22,8 +22,9 @@ class Levels(NamedTuple):
 
 def make_levels(owners: Codes) -> Levels:
     """Describe a matrix by the column of each of its levels."""
-    columns, sizes = np.unique(owners, return_counts=True)
-    parts = columns, owners, np.argsort(owners, kind="stable"), np.r_[0, np.cumsum(sizes)]
+    sizes = np.bincount(owners)
+    columns = sizes.nonzero()[0]
+    parts = columns, owners, owners.argsort(kind="stable"), np.append(0, sizes[columns].cumsum())
     return Levels._make(np.array(part, np.int32) for part in parts)
 
 

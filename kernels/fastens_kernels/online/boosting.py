@@ -9,16 +9,7 @@ from fastens_kernels.jit import implements, inline
 from fastens_kernels.online.committee import reset_committee, votes_as_committee
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.poisson import poisson
-from fastens_kernels.online.protocol import (
-    UNKNOWN,
-    Bank,
-    Row,
-    latest_vote,
-    learn,
-    reset,
-    train,
-    vote,
-)
+from fastens_kernels.online.protocol import UNKNOWN, Bank, Row, learn, reset, train_and_vote
 from fastens_kernels.rng import Key, draw
 from fastens_kernels.vector import clear, log, maximum, minimum
 
@@ -59,29 +50,15 @@ def bounded(lam: float) -> float:
     return minimum(maximum(lam, 1e-100), 1e12)
 
 
-@inline
-def _next_turn(seen: Floats, i: int, outcome: int, key: Key, lam: float) -> tuple[float, float]:
-    """Return the lambda and the count of the member after i, given how i fares."""
-    own = seen[unsigned(i), unsigned(outcome)] + lam
-    lam = bounded(lam * (own + seen[unsigned(i), unsigned(1 - outcome)]) / (2 * own))
-    return lam, poisson(key, i + 1, lam)
-
-
 @implements(learn, AdaBoosts)
 def _learn(bank: AdaBoosts, m: int, row: Row, label: int, weight: float) -> int:
     seen, alphas = bank.seen[unsigned(m)], bank.weights[unsigned(m)]
-    L, key = alphas.size, draw(bank.state[m].key, row.time)
-    lam, k = weight, poisson(key, 0, weight)
+    L, key, lam = alphas.size, draw(bank.state[m].key, row.time), weight
     for i in range(L):
-        # Training seldom changes a vote, so the next turn is worked out first, on the old one.
-        outcome = int(latest_vote(bank.members, m * L + i) == label)
-        following = _next_turn(seen, i, outcome, key, lam)
-        train(bank.members, m * L + i, row, label, k)
-        if (vote(bank.members, m * L + i, row) == label) != outcome:
-            outcome = 1 - outcome
-            following = _next_turn(seen, i, outcome, key, lam)
-        seen[i, unsigned(outcome)] += lam
-        lam, k = following
+        k = poisson(key, i, lam)
+        outcome = unsigned(train_and_vote(bank.members, m * L + i, row, label, k) == label)
+        seen[i, outcome] += lam
+        lam = bounded(lam * (seen[i, RIGHT] + seen[i, WRONG]) / (2 * seen[i, outcome]))
     for i in range(L):
         odds = minimum(maximum(seen[i, RIGHT] / seen[i, WRONG], 1 / _MOST_ODDS), _MOST_ODDS)
         alphas[i] = odds

@@ -17,11 +17,10 @@ from fastens_kernels.online.protocol import (
     Row,
     copy,
     forget,
-    latest_vote,
     learn,
     reset,
     strongest_rival,
-    train,
+    train_and_vote,
     vote,
 )
 from fastens_kernels.rng import Key, draw
@@ -80,49 +79,33 @@ def _pull(loss: Loss, mu: float, margin: float) -> float:
     return mu - margin if loss.kind == QUADRATIC else _curved_pull(loss, mu, margin)
 
 
-class _Turn(NamedTuple):
-    """What the members so far leave to the next one."""
-
-    alpha: float  # the latest member's new weight
-    y_hat: float
-    norm: float
-    lam: float
-    k: float
-
-
 @inline
-def _next_turn(
-    bank: DivBoosts, m: int, i: int, row: Row, key: Key, weight: float, turn: _Turn, right: bool
-) -> _Turn:
-    """Weigh member i, which is right or not after its training, and draw the next one's count."""
-    mu, yh = bank.state[unsigned(m)].setting, 1.0 if right else -1.0
-    alpha = bank.weights[unsigned(m), unsigned(i)] + turn.lam * yh * row.weight
-    y_hat = turn.y_hat + voting_weight(alpha, row) * yh
-    norm = turn.norm + abs(voting_weight(alpha, row))
+def _next_pull(bank: DivBoosts, mu: float, y_hat: float, norm: float) -> float:
+    """Return lambda at the margin so far. At 0 learning would stop, so it then starts over."""
     lam = _pull(bank.loss, mu, bank.gain * y_hat / norm)
     if norm == 0 or (lam == 0 and bank.loss.kind == QUADRATIC):
-        lam = _pull(bank.loss, mu, 0.0)
-    return _Turn(alpha, y_hat, norm, lam, poisson(key, i + 1, abs(lam) * weight))
+        return _pull(bank.loss, mu, 0.0)
+    return lam
 
 
 @implements(learn, DivBoosts)
 def _learn(bank: DivBoosts, m: int, row: Row, y: int, weight: float) -> int:
-    alpha, lam = bank.weights[unsigned(m)], _pull(bank.loss, bank.state[m].setting, 0.0)
+    alpha, mu = bank.weights[unsigned(m)], bank.state[m].setting
     L, key = alpha.size, draw(bank.state[m].key, row.time)
     not_y = 1 - y
     if row.n_classes > 2:
         vote(bank, m, row)
         not_y = strongest_rival(bank.scores[m], row.n_classes, y)
 
-    turn = _Turn(0.0, 0.0, 0.0, lam, poisson(key, 0, abs(lam) * weight))
+    lam, y_hat, norm = _pull(bank.loss, mu, 0.0), 0.0, 0.0
     for i in range(L):
-        # Training seldom changes a vote, so the next turn is worked out first, on the old one.
-        was_right = latest_vote(bank.members, m * L + i) == y
-        following = _next_turn(bank, m, i, row, key, weight, turn, was_right)
-        train(bank.members, m * L + i, row, y if turn.lam > 0 else not_y, turn.k)
-        if (vote(bank.members, m * L + i, row) == y) != was_right:
-            following = _next_turn(bank, m, i, row, key, weight, turn, not was_right)
-        turn, alpha[i] = following, following.alpha
+        k = poisson(key, i, abs(lam) * weight)
+        h = train_and_vote(bank.members, m * L + i, row, y if lam > 0 else not_y, k)
+        yh = 1.0 if h == y else -1.0
+        alpha[i] += lam * yh * row.weight
+        y_hat += voting_weight(alpha[i], row) * yh
+        norm += abs(voting_weight(alpha[i], row))
+        lam = _next_pull(bank, mu, y_hat, norm)
     return UNKNOWN
 
 

@@ -9,6 +9,7 @@ from fastens_kernels.rng import Key, draw, uniform
 from fastens_kernels.vector import fma
 
 LARGE = 10.0
+_NEARLY_ONE = 1 - 1e-12  # by more than the error of `exp_minus`
 _T = tuple(1 / math.factorial(n) for n in range(12))
 _RECIPROCALS = 1 / np.arange(1.0, 129.0)  # below LARGE, 128 events are beyond any uniform
 
@@ -18,7 +19,10 @@ def poisson(key: Key, position: int, rate: float) -> float:
     """Return a count, as a float: by inversion of one uniform, or for a large rate by rejection."""
     if rate >= LARGE:
         return _by_rejection(draw(key, position), rate)
-    return invert(uniform(key, position), rate, exp_minus(rate))
+    u = uniform(key, position)
+    if rate < _NEARLY_ONE - u:  # exp(-rate) > 1 - rate, so a booster's next member need not wait
+        return 0.0
+    return invert(u, rate, exp_minus(rate))
 
 
 @inline
