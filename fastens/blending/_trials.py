@@ -243,7 +243,8 @@ class _Binning:
 
     def find_excesses(self, sums: Array, size: float, members: Ints, out: Floats) -> None:
         """Set by how much each of those bounds is too high, at least."""
-        placed = tuple(np.zeros(len(self.counts) + 8, kind) for kind in (np.float32, np.int32))
+        room = len(self.counts) + 8
+        placed = np.zeros(room, np.float32), np.zeros(room, np.int32)
         kernels.weigh_near_losses(self._binned(), sums, size, placed, members, out)
         out /= self.scale * self.contrast.pairs
 
