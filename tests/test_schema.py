@@ -163,3 +163,18 @@ def test_times_of_day_and_periods_must_be_declared(value):
         read([{"a": value}])
     schema = read(pd.DataFrame({"a": pd.Categorical([value])}))[1]
     assert read([{"a": value}], schema)[0].tolist() == [[0]]
+
+
+@given(
+    st.lists(st.tuples(*[st.sampled_from(["a", "b", "c", "7", "", None])] * 2), min_size=1),
+    st.booleans(),
+)
+def test_texts_learned_row_by_row_get_the_levels_that_a_table_gives(cells, by_name):
+    rows = [{"p": p, "n": 1.0, "q": q} for p, q in [("x", "y"), *cells]]
+    rows = rows if by_name else [list(row.values()) for row in rows]
+    blank = Schema(max_categories=3, is_streamed=True)
+    schema, whole = blank.learn(read_table(rows[:1])), blank.learn(read_table(rows))
+    for row in rows:
+        schema = schema.learn_texts(row)
+    assert schema.books == whole.books
+    assert_array_equal(schema.owners, whole.owners)

@@ -94,15 +94,28 @@ class Schema:
             for value, row in schema._factor(table, j).firsts().items()
             if value not in book
         )
-        books, owners = {j: dict(schema.books[j]) for j in {j for _, j, _ in new}}, list[int]()
-        for _, j, value in new:
-            if (key := schema._key(books[j], value)) not in books[j]:
-                books[j][key] = schema.n_levels + len(owners)
+        return schema._with_categories([(j, value) for _, j, value in new])
+
+    def learn_texts(self, x: Any) -> Schema:
+        """Do as `learn` for the text in one row's known columns of categories, with no table."""
+        if isinstance(x, dict):
+            x = [x.get(name) for name in self.names] if self.names else None
+        if not isinstance(x, list | tuple) or len(x) != self.n_columns:
+            return self
+        texts = [(j, x[j]) for j in sorted(self.books) if type(x[j]) is str]
+        return self._with_categories([(j, text) for j, text in texts if text not in self.books[j]])
+
+    def _with_categories(self, new: list[tuple[int, Any]]) -> Schema:
+        """Return the schema with a level for each of these columns' values, in this order."""
+        books, owners = {j: dict(self.books[j]) for j in {j for j, _ in new}}, list[int]()
+        for j, value in new:
+            if (key := self._key(books[j], value)) not in books[j]:
+                books[j][key] = self.n_levels + len(owners)
                 owners.append(j)
         if not owners:
-            return schema
-        levels = np.append(schema.owners, np.array(owners, np.int32))
-        return replace(schema, books=schema.books | books, owners=levels)
+            return self
+        levels = np.concatenate([self.owners, owners], dtype=np.int32)
+        return replace(self, books=self.books | books, owners=levels)
 
     def encode(self, table: Table) -> NDArray[np.float64]:
         """Return a table's matrix. A key or a category that was not learned counts as missing."""

@@ -79,7 +79,7 @@ class Machine:
             bank=bank,
             stream=with_levels(stream, schema) if layout.n_levels else stream,
             n_voters=self.blueprint._n_voters(layout),
-            _steps={},
+            _steps=self._steps if layout is getattr(self, "layout", None) else {},
         )
 
     @property

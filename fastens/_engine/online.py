@@ -353,8 +353,9 @@ class OnlineClassifier(Classifier):
         """Return one row's values by the general way, and the schema that knows them."""
         schema = self._schema
         (row,) = one_row(x, is_pandas(x) and schema.goes_by_name(x.index))
-        if (values := schema.encode_row(row, learning)) is not None:  # a Series, or another Mapping
-            return values, schema
+        wider = schema.learn_texts(row) if learning else schema
+        if (values := wider.encode_row(row, learning)) is not None:
+            return values, wider  # it was a Series or another Mapping, or had a new category
         if not isinstance(row, dict) and (shape := np.shape(row)) != (schema.n_columns,):
             raise ValueError(f"x must be one row of {schema.n_columns} features, got shape {shape}")
         table = read_table([row], categorical=schema.categorical)
