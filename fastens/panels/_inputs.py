@@ -12,7 +12,7 @@ from fastens._core.checks import suggestion
 from fastens._core.wording import counted, listed, shown
 from fastens.panels._classes import option
 from fastens_kernels.arrays import Codes
-from fastens_kernels.panels import factorize, recode
+from fastens_kernels.panels import extremes, factorize, recode
 
 
 class Cells(NamedTuple):
@@ -106,8 +106,8 @@ def _factorize(column: Any) -> tuple[Codes, Any]:
     if isinstance(dtype, np.dtype) and dtype.kind == "i" and len(column):
         cells = np.ascontiguousarray(column, np.int64).view()
         cells.flags.writeable = False  # as pandas' are, so that one kernel serves both
-        lowest = int(cells.min())
-        if (span := int(cells.max()) - lowest + 1) <= len(cells):
+        lowest, highest = extremes(cells)
+        if (span := highest - lowest + 1) <= len(cells):
             codes, firsts = np.empty(len(cells), np.int32), np.empty(span, np.int64)
             size = factorize(cells, lowest, np.full(span, -1, np.int32), codes, firsts)
             return codes, firsts[:size]
@@ -133,7 +133,8 @@ def _table_cells(table: pd.DataFrame) -> Cells:
 
 def _names(column: pd.Series[Any]) -> tuple[Codes, Any]:
     codes, names = _factorize(column)
-    if n_blank := np.count_nonzero(codes < 0):
+    if codes.min(initial=0) < 0:
+        n_blank = np.count_nonzero(codes < 0)
         raise ValueError(
             f"{shown(column.name)} is blank in {counted(int(n_blank), 'row')}, first in row "
             f"{column.index[int(codes.argmin())]}: each verdict needs its item and its judge"

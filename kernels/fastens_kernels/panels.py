@@ -28,6 +28,15 @@ class Ballots(NamedTuple):
 
 
 @kernel
+def extremes(cells: Ints) -> tuple[int, int]:
+    """Return the least and the greatest of some integers, in one pass."""
+    low = high = cells[0]
+    for position in range(len(cells)):
+        low, high = min(low, cells[position]), max(high, cells[position])
+    return low, high
+
+
+@kernel
 def factorize(cells: Ints, lowest: int, seen: Codes, codes: Codes, firsts: Ints) -> int:
     """Number the integers of a short range as they come; `seen` is -1s. Return how many differ."""
     size = 0

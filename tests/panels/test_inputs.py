@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from fastens import agreement
 from fastens.panels import _panel
+from fastens_kernels.panels import extremes
 from tests.panels.helpers import LONG, as_long, simulate
 
 TABLE, TRUTH = simulate(120, [0.9, 0.8, 0.7, 0.6], 3, 0.2)
@@ -265,3 +266,10 @@ def test_a_member_named_like_the_truth_is_pointed_out():
     with pytest.warns(UserWarning, match="'Gold' counts as a member"):
         assert agreement(frame).n_members == 5
     assert agreement(frame, gold="Gold").n_members == 4
+
+
+@pytest.mark.parametrize("size", [1, 2, 31, 1000])
+def test_the_extremes_of_integers_are_numpys(size):
+    cells = np.random.default_rng(size).integers(-(2**63), 2**63 - 1, size)
+    cells.flags.writeable = False
+    assert extremes(cells) == (cells.min(), cells.max())
