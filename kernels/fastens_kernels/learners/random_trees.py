@@ -30,7 +30,7 @@ from fastens_kernels.online.protocol import (
     score,
     vote,
 )
-from fastens_kernels.rng import NODES, Key, draw
+from fastens_kernels.rng import Key
 from fastens_kernels.subspaces import (
     Sampling,
     Subspaces,
@@ -41,6 +41,7 @@ from fastens_kernels.subspaces import (
     make_subspaces,
     subspace_of,
 )
+from fastens_kernels.trees.features import node_key
 
 
 class RandomTrees(NamedTuple):
@@ -101,7 +102,7 @@ def _gathered(bank: RandomTrees, m: int, row: Row) -> Row:
 def _draw_features(bank: RandomTrees, m: int, node: int) -> None:
     """Give a new leaf its subspace."""
     key, leaf = bank.records[m].key, bank.trees.nodes[m, node].child
-    own = draw(draw(key, NODES), node) if bank.per_leaf else key
+    own = node_key(key, node) if bank.per_leaf else key
     draw_subspace(bank.subspaces, bank.trees.arena.slots[m, leaf] + 0, own)
 
 

@@ -110,7 +110,7 @@ def multiclass_margins(
         everyone += weights[member] if weights.size else 1.0
     for i in range(n_rows):
         for member in range(n_members):
-            tally[codes[i, member]] += weights[member] if weights.size else 1.0
+            tally[unsigned(codes[i, member])] += weights[member] if weights.size else 1.0
         right, rival, rows = tally[truth[i]], 0.0, count_of(counts, i)
         sums[GINI] += rows
         for place in range(min(tally.size, n_members)):  # the classes, or the votes if fewer

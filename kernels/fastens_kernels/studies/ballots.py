@@ -133,13 +133,12 @@ def _invert(bits: Words, n_rows: int) -> None:
 def _extract(bits: Words, places: Ints, train_bits: Words) -> None:
     """Copy the training rows' bits."""
     for first in range(0, places.size, 64):
+        some = places[first : first + 64][::-1]
         for member in range(bits.shape[0]):
-            train_bits[member, first >> 6] = 0
-        for i in range(first, min(first + 64, places.size)):
-            word, bit = unsigned(places[i] >> 6), unsigned(places[i] & 63)
-            for member in range(bits.shape[0]):
-                vote = bits[member, word] >> bit & ONE
-                train_bits[member, unsigned(first >> 6)] |= vote << unsigned(i & 63)
+            votes = unsigned(0)
+            for place in some:
+                votes += votes + (bits[member, unsigned(place >> 6)] >> unsigned(place & 63) & ONE)
+            train_bits[member, first >> 6] = votes
 
 
 @implements(enter_trees, BitBallot)

@@ -38,7 +38,8 @@ class Draw(NamedTuple):
     deck: Ints  # 0, 1, 2, ... between replicates
     sample: TrainingSet
     y: Codes
-    keys: Ints  # scratch for sorting
+    keys: Ints  # scratch for sorting a large sample
+    ranks: Array  # and a small one
 
 
 def make_population(X: Floats, y: Codes, *, ranked: bool) -> Population:
@@ -62,6 +63,7 @@ def make_draw(population: Population, n_train: int, n_drawn: int) -> Draw:
         TrainingSet(np.zeros((n_train, n_features)), empty_order(n_train, n_features), n_classes),
         np.zeros(n_train, np.int32),
         np.zeros((2, n_train), np.int64),
+        aligned_zeros((32 * SMALL,), population.ranks.dtype),
     )
 
 
@@ -87,15 +89,22 @@ def copy_sample(population: Population, drawn: Draw) -> None:
 
 
 @inline
+def _copy_ranks(population: Population, drawn: Draw, first: int) -> None:
+    """Copy the training rows' ranks in 32 features, which are then read once for each row."""
+    for i in range(drawn.y.size):
+        store(drawn.ranks, 32 * i, load(population.ranks, (drawn.rows[i], first), 32))
+
+
+@inline
 def rank_small_sample(population: Population, drawn: Draw, ranks: Array) -> None:
     """Set each training row's ranks within a sample of at most ``SMALL`` rows, by counting."""
     for first in range(0, ranks.shape[1], 32):
+        _copy_ranks(population, drawn, first)
         for i in range(drawn.y.size):
-            mine = load(population.ranks, (drawn.rows[i], first), 32)
+            mine = load(drawn.ranks, 32 * i, 32)
             zero = lower = mine ^ mine
             for j in range(drawn.y.size):
-                other = load(population.ranks, (drawn.rows[j], first), 32)
-                lower += select(other < mine, 1, zero)
+                lower += select(load(drawn.ranks, 32 * j, 32) < mine, 1, zero)
             store(ranks, (i, first), convert(lower, np.int8))
 
 
@@ -105,14 +114,16 @@ def _sort_by_counting(population: Population, drawn: Draw) -> None:
     order, n_rows = drawn.sample.order, drawn.y.size
     positions, entries = scratch(16, np.uint32), scratch(16, np.int32)
     for first in range(0, 4 * order.shape[0], 16):
+        if first % 32 == 0:
+            _copy_ranks(population, drawn, first)
+        ranks = drawn.ranks[first % 32 :]
         for i in range(n_rows):
-            mine = load(population.ranks, (drawn.rows[i], first), 16)
+            mine = load(ranks, 32 * i, 16)
             zero = before = ties = mine ^ mine
             for j in range(i):
-                other = load(population.ranks, (drawn.rows[j], first), 16)
-                before += select(other <= mine, 1, zero)
+                before += select(load(ranks, 32 * j, 16) <= mine, 1, zero)
             for j in range(i + 1, n_rows):
-                other = load(population.ranks, (drawn.rows[j], first), 16)
+                other = load(ranks, 32 * j, 16)
                 before += select(other < mine, 1, zero)
                 ties |= select(other == mine, -1, zero)
             store(positions, 0, view(convert(before, np.int32), np.uint32))

@@ -46,5 +46,5 @@ def list_features(order: FeatureOrder, features: Array, key: Key) -> int:
 
 @inline
 def node_key(key: Key, index: int) -> Key:
-    """Return the key of the draws of a tree's node, numbered breadth first."""
+    """Return the key of the draws of a tree's node, by its number within the tree."""
     return draw(draw(key, NODES), index)
