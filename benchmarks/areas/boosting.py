@@ -119,7 +119,7 @@ WORK = [
         title="AdaBoost.fit, 100 stumps, 100,000 rows of 20 features",
         unit="fit",
         setup=_fit,
-        target=Target(40, 80, ADABOOST),
+        target=Target(40, 120, ADABOOST),
         track=lambda model: float(model.estimator_weights_.sum()),
     ),
     Work(

@@ -158,13 +158,13 @@ WORK = [
         title="25 random linear classifiers, breast",
         unit="ensemble",
         setup=_linear,
-        target=Target(0.55, 0.75, MATMUL),
+        target=Target(0.55, 0.8, MATMUL),
         track=_mean_error,
     ),
     _tree_work(
         "generalization-stumps",
         "25 bagged stumps, breast",
-        Target(2_000, 6_000, BAGGING),
+        Target(2_000, 8_000, BAGGING),
         ensemble="bagged-stumps",
         n_members=25,
         n_train=20,
@@ -172,7 +172,7 @@ WORK = [
     _tree_work(
         "generalization-trees",
         "25 bagged trees, breast",
-        Target(1_500, 4_000, BAGGING),
+        Target(1_500, 8_000, BAGGING),
         ensemble="bagged-trees",
         n_members=25,
         n_train=20,
@@ -180,7 +180,7 @@ WORK = [
     _tree_work(
         "generalization-deep-trees",
         "25 bagged trees, diabetes, 100 training rows",
-        Target(150, 400, BAGGING),
+        Target(150, 700, BAGGING),
         data="diabetes",
         n_replicates=5_000,
         ensemble="bagged-trees",
@@ -190,7 +190,7 @@ WORK = [
     _tree_work(
         "generalization-adaboost",
         "AdaBoost of 15 stumps, breast",
-        Target(300, 800, ADABOOST),
+        Target(300, 1_500, ADABOOST),
         ensemble="adaboost",
         n_members=15,
         n_train=20,

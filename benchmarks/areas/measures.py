@@ -9,6 +9,7 @@ import fastens
 from benchmarks.work import Contest, Side, Target, Verdict, Work, scaled
 
 GRAM = "NumPy float32 Gram matrix"
+BYTES = "NumPy, a sum of bytes"
 _BLOCK = 4096
 
 
@@ -82,7 +83,7 @@ def _margins(scale):
 
     return Contest(
         Side("fastens", lambda: fastens.Votes.from_oracle(correct).margins()),
-        [Side("NumPy, a sum of bytes", by_sum, check=_same_margins)],
+        [Side(BYTES, by_sum, check=_same_margins)],
     )
 
 
@@ -135,6 +136,7 @@ WORK += [
         title="margins, 1,000,000 rows x 100 members, from booleans",
         unit="call",
         setup=_margins,
+        target=Target(1, 3, BYTES),
         track=_mean,
     ),
     Work(

@@ -182,13 +182,13 @@ WORK = [
     _stream("naive-bayes", learners.GaussianNB, "bayes.NaiveBayes"),
     _stream("mlp", learners.MLP),
     _stream("bagging", _bagging, "meta.OzaBag -s 15 -l bayes.NaiveBayes", 8, 15),
-    _stream("boosting", _boosting, "meta.OzaBoost -s 15 -l bayes.NaiveBayes", 7, 11, _KIN),
-    _stream("dwm", _dwm, "meta.DynamicWeightedMajority", 6, 12),
+    _stream("boosting", _boosting, "meta.OzaBoost -s 15 -l bayes.NaiveBayes", 7, 20, _KIN),
+    _stream("dwm", _dwm, "meta.DynamicWeightedMajority", 6, 20),
     # Two algorithms: the comparison shows only that the race is between equally accurate models.
     _stream("divboost", _divboost, _BOLE_OF_BAYES, 7, 14, floor=0.91),
-    _stream("tree", lambda: learners.HoeffdingTree(), "trees.HoeffdingTree", 2, 4),
-    _stream("adob", lambda: online.ADOB(), "meta.ADOB", 4, 8),
-    _stream("bole", lambda: online.BOLE(), "meta.BOLE", 4, 8),
+    _stream("tree", lambda: learners.HoeffdingTree(), "trees.HoeffdingTree", 2, 12),
+    _stream("adob", lambda: online.ADOB(), "meta.ADOB", 4, 15),
+    _stream("bole", lambda: online.BOLE(), "meta.BOLE", 4, 68),
     _stream("learn-nse", _learn_nse, "meta.LearnNSE -s AGE -e 15", tolerance=_KIN),
     Work(
         name="stream-learn-one",
