@@ -1,5 +1,6 @@
 """The weights and scores of a blend, against the twin and scikit-learn's metrics."""
 
+import itertools
 import signal
 import threading
 
@@ -165,12 +166,18 @@ def test_bags_spread_the_weight_and_overfit_less():
 
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
-def test_ctrl_c_stops_a_threaded_blend():
+def test_ctrl_c_stops_a_threaded_blend(monkeypatch):
     P, y = classifiers(20_000, 100)
-    timer = threading.Timer(0.3, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
-    blend(P[:99], y[:99], n_steps=2, cv=None)  # compiled, so that the signal meets the search
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    timer.start()
+    main, bound, threads = threading.get_ident(), _trials.kernels.bound_log_gains, []
+
+    def interrupting(*arguments):
+        threads.append(threading.get_ident())
+        if next(calls) == 5:
+            signal.pthread_kill(main, signal.SIGINT)
+        bound(*arguments)
+
+    calls = itertools.count()
+    monkeypatch.setattr(_trials.kernels, "bound_log_gains", interrupting)
     with pytest.raises(KeyboardInterrupt):
         blend(P, y, n_steps=100_000, n_jobs=2)
-    signal.signal(signal.SIGINT, previous)
+    assert main not in threads

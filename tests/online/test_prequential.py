@@ -1,9 +1,7 @@
 """Test-then-train scores, against scikit-learn's metrics and `Votes`."""
 
-import _thread
 import itertools
-import threading
-import time
+import signal
 import tracemalloc
 
 import numpy as np
@@ -12,6 +10,7 @@ import pytest
 from sklearn.metrics import accuracy_score, cohen_kappa_score
 
 from fastens import Votes
+from fastens._engine.machine import Machine
 from fastens.learners import MLP, GaussianNB
 from fastens.online import OnlineDivBoost, prequential
 from tests.online.models import answers, each_model, make, stream
@@ -172,21 +171,25 @@ def test_memory_is_flat():
 
 
 @pytest.mark.parametrize("endless", [False, True], ids=["array", "generator"])
-def test_ctrl_c_stops_a_run_and_leaves_a_sound_model(endless):
+def test_ctrl_c_stops_a_run_and_leaves_a_sound_model(endless, monkeypatch):
     X, y = stream("divboost", 300_000)
     model = OnlineDivBoost(MLP(64), 500, random_state=0).partial_fit(X[:9], y[:9])
     prequential(model, X[9:20], y[9:20])
     y[-1] = 0
     source = [itertools.repeat((X[20:], y[20:]))] if endless else [X[20:], y[20:]]
-    timer, start = threading.Timer(0.3, _thread.interrupt_main), time.perf_counter()
-    timer.start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            prequential(model, *source, keep_predictions=False)
-    finally:
-        timer.cancel()
-    assert time.perf_counter() - start < 5
+    play, calls = Machine._play_events, itertools.count(1)
+
+    def interrupted(*arguments):
+        result = play(*arguments)
+        if next(calls) == 3:  # a signal that comes during a kernel is handled as it returns
+            signal.raise_signal(signal.SIGINT)
+        return result
+
+    monkeypatch.setattr(Machine, "_play_events", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        prequential(model, *source, keep_predictions=False)
     n = model.n_samples_seen_
+    assert 20 < n < 10_000  # the kernel's calls are short
     assert 0 not in model.classes_
     again = OnlineDivBoost(MLP(64), 500, random_state=0).partial_fit(X[:n], y[:n])
     assert answers(model, X[:20]) == answers(again, X[:20])

@@ -1,7 +1,6 @@
 import multiprocessing
 import os
 import signal
-import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
@@ -126,15 +125,19 @@ def test_a_sweep_runs_and_resumes_on_dask(client, tmp_path, monkeypatch):
     assert_frame_equal(found.table, sweep([3, 5]).table, check_exact=True)
 
 
-def test_a_dask_worker_may_die(client, tmp_path):
-    victim = next(iter(client.run(os.getpid).values()))
-    with ThreadPoolExecutor(1) as background:
-        running = background.submit(study, n_replicates=750_000, executor=client, out=tmp_path)
-        while not blocks(tmp_path) and not running.done():
-            time.sleep(0.005)
-        os.kill(victim, signal.SIGKILL)
-        assert len(blocks(tmp_path)) < 30
-        assert_same(running.result(), study(n_replicates=750_000))
+def test_a_dask_worker_may_die(client, tmp_path, monkeypatch):
+    victims, submit = [next(iter(client.run(os.getpid).values()))], _OnDask.submit
+
+    def killing(self, function, spans):
+        future = submit(self, function, spans)
+        if victims and blocks(tmp_path):
+            os.kill(victims.pop(), signal.SIGKILL)
+        return future
+
+    monkeypatch.setattr(_OnDask, "submit", killing)
+    found = study(n_replicates=750_000, executor=client, out=tmp_path)
+    assert not victims
+    assert_same(found, study(n_replicates=750_000))
 
 
 class Spy(ProcessPoolExecutor):
