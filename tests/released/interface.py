@@ -19,9 +19,22 @@ import typer
 import fastens
 from fastens import datasets, decompositions, ensembles, learners, online, pruning, studies
 from fastens.cli._app import app, run
-from tests.reference_page import OPTIONAL, RESULTS, attributes, commands
 
 OF_SCIKIT_LEARN = {"get_params", "score", "set_params"}
+# Returned, and never constructed.
+RESULTS = {
+    "AgreementResult",
+    "BlendResult",
+    "Dataset",
+    "Predictions",
+    "PrequentialResult",
+    "PruningResult",
+    "Reproduction",
+    "Sample",
+    "StudyResult",
+    "SweepResult",
+}
+OPTIONAL = {"fastens.online": ["RiverClassifier"]}  # public, but kept out of ``import *``
 
 
 def describe():
@@ -177,3 +190,17 @@ def parsed(spelled):
         if name != "*":
             found[name] = position if is_positional else None, default if has_default else None
     return found
+
+
+def attributes(kind):
+    """The names and texts under "Attributes" in a class's docstring."""
+    section = inspect.getdoc(kind).partition("Attributes\n----------\n")[2].partition("\n\n")[0]
+    return re.findall(r"^(\w[\w, ]*?)(?: :.*)?\n((?: .*\n?)*)", section, re.MULTILINE)
+
+
+def commands(group, path="fastens"):
+    for name, command in sorted(group.commands.items()):
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{path} {name}")
+        else:
+            yield f"{path} {name}", command
