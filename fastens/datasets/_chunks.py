@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from fastens._core.coded import Coded
 from fastens.datasets._reading.limits import BATCH_CELLS
-from fastens.datasets._reading.source import Source
 from fastens.datasets._sample import Chunk
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from fastens.datasets._reading.cells import Source
     from fastens.datasets._reading.encoder import Encoder
 
 _ROWS = 10_000
@@ -84,6 +84,7 @@ def _read(
 def _resized(chunks: Iterable[Chunk], size: int) -> Iterator[Chunk]:
     waiting, n_waiting = list[Chunk](), 0
     for X, y in chunks:
+        X = np.ascontiguousarray(X)
         while n_waiting + len(y) >= size:
             rest = size - n_waiting
             yield _joined([*waiting, (X[:rest], y[:rest])]) if waiting else (X[:rest], y[:rest])

@@ -1,11 +1,15 @@
 """Decide where a name or a path leads."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastens._core.checks import check_int, suggestion
 from fastens.datasets._bundled import BUNDLED, load_bundled
@@ -20,13 +24,17 @@ from fastens.datasets._named import (
     fetch,
     where_to_put,
 )
-from fastens.datasets._reading.source import File, Reading, Source, file_name
+from fastens.datasets._reading.source import File, Reading, file_name
+
+if TYPE_CHECKING:
+    from fastens.datasets._reading.cells import Source
 
 Columns = str | int | Iterable[str | int] | None
 Markers = str | float | Iterable[str | float] | None
 
 _NAMES = (*BUILT_IN, *DOWNLOADS, *BY_HAND)
 _SUFFIXES = (".csv", ".csv.gz", ".csv.xz", ".arff", ".arff.gz")
+_RESERVED_CELLS = 1 << 25
 
 
 def load(
@@ -98,13 +106,10 @@ def load(
     if is_plain and isinstance(name_or_path, str) and _is_bundled(name_or_path):
         return load_bundled(name_or_path)  # the reader would import pandas
     chunks = Chunks(*_open(name_or_path, reading), label, is_held=True)
-    cells, labels = bytearray(), []  # it grows in place, where joining chunks would hold them twice
-    for X, y in chunks:
-        cells += X.data
-        labels.append(y)
+    X, y = _gathered(chunks)
     return Dataset(
-        X=np.frombuffer(cells).reshape(-1, len(chunks.feature_names)),
-        y=np.concatenate(labels),
+        X=X,
+        y=y,
         feature_names=chunks.feature_names,
         label=chunks.label,
         name=chunks.name,
@@ -132,13 +137,26 @@ def read_chunks(
     Parameters
     ----------
     name_or_path : str, path or open file
-        As for `load`; ``"-"`` is standard input.
+        The name of a data set that `load` knows, or a file in any format that it reads. ``"-"``
+        is standard input.
     label : str or int, optional
-        As for `load`.
+        The label column, by name or by position counted from 1. The default is the one that
+        the file declares, else one called class, label or target, else the last.
     chunk_size : int, optional
         The rows in each chunk but the last. By default 10,000, or fewer if rows are very wide.
-    header, delimiter, encoding, na_values, categorical, drop : optional
-        As for `load`.
+    header : bool, optional
+        Whether the first row of delimited text or of a sheet holds the columns' names.
+    delimiter : str, optional
+        The character between cells. ``" "`` is any run of blanks.
+    encoding : str, optional
+        The text's encoding, such as ``"cp1251"``. UTF-8, UTF-16 and Windows-1252 need none.
+    na_values : list of str or numbers, optional
+        The markers of a missing value, in place of the usual ones such as ``NA``; so with ``[]``,
+        ``NA`` is a category. An empty cell is always missing, as is ``NA`` among numbers.
+    categorical : list of str or int, optional
+        Columns to read as categories and to keep, whatever they look like; named as `label` is.
+    drop : list of str or int, optional
+        Columns to leave out unread.
 
     Returns
     -------
@@ -147,6 +165,14 @@ def read_chunks(
         ``name``, and for the rows read so far ``categories``, ``notes`` and ``classes`` (a count
         for each). ``frames()`` passes over it with each X as a DataFrame, in which categories are
         such and not codes. ``close()`` ends it early.
+
+    Raises
+    ------
+    FileNotFoundError
+        If the file does not exist, or the data set cannot be downloaded.
+    ValueError
+        If the name or the label is unknown, or the file is damaged or ambiguous. A fault in a
+        later row is raised as the chunks are taken.
 
     Examples
     --------
@@ -157,6 +183,20 @@ def read_chunks(
     size = None if chunk_size is None else check_int("chunk_size", chunk_size, 1)
     reading = Reading(header, delimiter, encoding, na_values, categorical, drop)
     return Chunks(*_open(name_or_path, reading), label, size)
+
+
+def _gathered(chunks: Chunks) -> tuple[NDArray[np.float64], NDArray[Any]]:
+    """Join the chunks in an array that grows in place, so that none is held twice."""
+    cells, labels, end = np.empty(0), list[NDArray[Any]](), 0
+    for X, y in chunks:
+        if not labels:  # room that stays unused is never touched, and growing is slow
+            cells = np.empty(min(64 * X.size, _RESERVED_CELLS))
+        if (end := end + X.size) > len(cells):
+            cells.resize(end, refcheck=False)
+        cells[end - X.size : end].reshape(X.shape)[:] = X
+        labels.append(y)
+    cells.resize((end // len(chunks.feature_names), len(chunks.feature_names)), refcheck=False)
+    return cells, np.concatenate(labels)
 
 
 def _open(file: File, reading: Reading) -> tuple[str, AbstractContextManager[Source]]:

@@ -7,10 +7,9 @@ from typing import Any
 
 from fastens._core.wording import counted, shown
 from fastens.datasets._reading import limits
-from fastens.datasets._reading.cells import Converter
-from fastens.datasets._reading.lines import Block
-from fastens.datasets._reading.records import Dialect
-from fastens.datasets._reading.source import Column, Reading, Source
+from fastens.datasets._reading.cells import Batch, Dialect, Source
+from fastens.datasets._reading.source import Column, Reading
+from fastens.datasets._reading.streams import Block
 
 START = re.compile(r"(?:\s*+[%#].*+)*+\s*@(relation|attribute)\b", re.I)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -31,7 +30,7 @@ def read_arff(blocks: Iterator[Block], reading: Reading) -> Source:
         try:
             if (keyword := keyword.lower()) == "@data" and columns:
                 first = block.since(number + (not rest))
-                first = first._replace(text=first.text.replace(line, rest, bool(rest)))
+                data = first.data.replace(line.encode(), rest.encode(), bool(rest))
                 break
             if keyword == "@attribute":
                 columns.append(_attribute(rest))
@@ -53,9 +52,13 @@ def read_arff(blocks: Iterator[Block], reading: Reading) -> Source:
         is_label = column.name in outputs or j < n_labels or j >= len(columns) + n_labels
         column.role = "label" if is_label else "feature" if column.name in inputs else "unused"
     reading.na_values = reading.na_values and reading.na_values | _MISSING
-    converter = Converter(columns, reading, _MISSING, decimal=".", gaps={"?"})
-    batches = _batches(chain([first], blocks), converter)
-    return Source(columns, (_declared(frame, columns) for frame in batches), reading)
+    source = Source(columns, reading, markers=_MISSING, decimal=".", gaps={"?"})
+    source.parts = (
+        part
+        for block in chain([Block(first.numbers, data)], blocks)
+        for part in _parts(block, source)
+    )
+    return source
 
 
 def _attribute(text: str) -> Column:
@@ -64,9 +67,9 @@ def _attribute(text: str) -> Column:
     if kind.startswith("{") and (tokens := _tokens(kind))[-1] == "}":
         levels = dict.fromkeys(value.strip() for value in _values(tokens[1:-1]))
         return Column(name, "text", tuple(filter(None, levels)))
-    if kind.lower() not in _KINDS:
+    if (kind := kind.lower()) not in _KINDS:
         raise ValueError(f"type {shown(kind)} is not one of {', '.join(_KINDS)} or {{a, b}}")
-    return Column(name, _KINDS[kind.lower()])
+    return Column(name, _KINDS[kind], is_plain=_KINDS[kind] == "number")
 
 
 def _tokens(text: str) -> list[str]:
@@ -90,21 +93,20 @@ def _values(tokens: list[str]) -> list[str]:
     return groups[0] if len(groups) == 1 else [" ".join(group) for group in groups]
 
 
-def _batches(blocks: Iterator[Block], converter: Converter) -> Iterator[Any]:
-    """Parse each block as it is, or else after rewriting its lines as plain rows."""
-    width = len(converter.columns)
-    for block in blocks:
-        lines, text = block
-        quote, other = ("'", '"') if "'" in text else ('"', "'")
-        converter.dialect = Dialect(",", quote)
-        has_syntax = any(mark in text for mark in other + "%{}\\\t")
-        if not has_syntax and (frame := converter.parse_plain(block)) is not None:
-            yield frame
-            continue
-        limits.check_sparseness(len(lines) * width, len(text))
-        rows = _rewritten(block, converter.columns, quote, converter.reading)
-        while part := dict(islice(rows, max(100, 16 * limits.BATCH_CELLS // width))):
-            yield converter.parse(part)
+def _parts(block: Block, source: Source) -> Iterator[Batch]:
+    """Parse a block as it is, or else after rewriting its lines as plain rows."""
+    (lines, data), width = block, len(source.columns)
+    quote, other = ("'", '"') if b"'" in data else ('"', "'")
+    source.dialect = Dialect(",", quote)
+    if not any(mark in data for mark in other.encode() + b"%{}\\\t") and (
+        part := source.parse_plain(block)
+    ):
+        yield part
+        return
+    limits.check_sparseness(len(lines) * width, len(data))
+    rows = _rewritten(block, source.columns, quote, source.reading)
+    while some := dict(islice(rows, max(100, 16 * limits.BATCH_CELLS // width))):
+        yield source.parse(some)
 
 
 def _rewritten(block: Block, columns: list[Column], q: str, reading: Reading) -> Iterator[Any]:
@@ -142,16 +144,3 @@ def _row(tokens: list[str], zeros: list[str], reading: Reading) -> list[str]:
         row[j] = value
         seen.add(j)
     return row
-
-
-def _declared(frame: Any, columns: list[Column]) -> Any:
-    """Refuse a value that its attribute does not declare. A quoted "?" is then only missing."""
-    for j in [j for j in frame if columns[j].kind in {"text", "date"}]:
-        strange = set(frame[j].cat.categories) - set(columns[j].levels)
-        if "?" in strange:
-            frame[j] = frame[j].cat.remove_categories("?")
-        if columns[j].levels and strange - {"?"}:
-            line = frame[j].isin(strange).idxmax()
-            fault = f"{shown(frame[j][line])} is not a declared value of {shown(columns[j].name)}"
-            raise ValueError(f"line {line}: {fault}")
-    return frame

@@ -9,11 +9,11 @@ import pandas as pd
 
 from fastens._core.wording import listed, shown
 from fastens.datasets._reading import limits
-from fastens.datasets._reading.cells import Converter
+from fastens.datasets._reading.cells import Source, written
 from fastens.datasets._reading.delimited import read_sheet
-from fastens.datasets._reading.source import Column, Reading, Source
-from fastens.datasets._reading.spelling import Exact, is_date
-from fastens.datasets._reading.unpacking import damage
+from fastens.datasets._reading.source import Column, Reading
+from fastens.datasets._reading.spelling import is_date
+from fastens.datasets._reading.streams import damage
 
 _XY_NAMES = [("x", "y"), ("data", "target"), ("features", "labels"), ("arr_0", "arr_1")]
 _NUMERIC = {"floating", "integer", "mixed-integer-float", "decimal"}
@@ -21,25 +21,25 @@ _NUMERIC = {"floating", "integer", "mixed-integer-float", "decimal"}
 
 def read_frame(frame: Any, reading: Reading) -> Source:
     """Take a DataFrame's columns, as one batch."""
-    columns = [Column(str(name).strip(), "number") for name in frame]
-    frame = frame.set_axis(range(len(columns)), axis=1).reset_index(drop=True)
-    for j in np.flatnonzero([dtype.kind not in "iuf" for dtype in frame.dtypes]):
-        values, column = frame[j].dropna(), columns[j]
-        is_ordered = getattr(values.dtype, "ordered", False)
-        values = getattr(values.dtype, "categories", values)
-        if (kind := pd.api.types.infer_dtype(values)) == "boolean":
-            column.kind = "flag"
-        elif kind == "complex":
-            raise ValueError(f"column {shown(column.name)} holds complex numbers")
-        elif kind not in _NUMERIC:
-            if kind.startswith(("mixed", "unknown")):  # such as lists, which have no hash
-                frame[j] = frame[j].map(str, na_action="ignore")
-            is_dated = len(values) and all(is_date(Exact.of(value)) for value in values[:100])
-            column.kind = "date" if is_dated else "text"
-            column.levels = tuple(map(Exact.of, values)) if is_ordered else ()
-    convert = Converter(columns, reading, frozenset()).convert
-    batches = (convert(whole, range(1, len(whole) + 1)) for whole in [frame] if whole.size)
-    return Source(columns, batches, reading)
+    columns, cells = [], []
+    for name, values in frame.items():
+        columns.append(column := _column(str(name).strip(), values))
+        if values.dtype == object and column.kind == "text":  # such as lists, which have no hash
+            values = values.map(written, na_action="ignore")
+        cells.append(values.array if values.dtype.kind in "mM" else values.values)
+    parts = [(cells, range(1, len(frame) + 1))] if frame.size else []
+    return Source(columns, reading, parts, markers=frozenset())
+
+
+def _column(name: str, cells: Any) -> Column:
+    values = getattr(cells.dtype, "categories", cells)
+    if (kind := pd.api.types.infer_dtype(values)) == "complex":
+        raise ValueError(f"column {shown(name)} holds complex numbers")
+    if kind in _NUMERIC or kind == "boolean":
+        return Column(name, "flag" if kind == "boolean" else "number")
+    some = [is_date(written(value)) for value in values.dropna()[:100]]
+    levels = tuple(map(written, values)) if getattr(cells.dtype, "ordered", False) else ()
+    return Column(name, "date" if some and all(some) else "text", levels)
 
 
 def read_numpy(stream: IO[bytes], reading: Reading) -> Source:

@@ -1,145 +1,128 @@
-"""Read delimited text, and the cells of a sheet: tell their rows from all else."""
+"""Find how a text is delimited, and read it or the cells of a sheet."""
 
+import csv
 import re
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, islice, tee
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import accumulate, chain, dropwhile, islice, tee
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from fastens._core.wording import counted, shown
-from fastens.datasets._reading.cells import Converter
-from fastens.datasets._reading.layout import COMMENT, Layout, Row
-from fastens.datasets._reading.lines import Block
-from fastens.datasets._reading.records import Dialect, Record, find_dialect, split_records
-from fastens.datasets._reading.source import Reading, Source
-from fastens.datasets._reading.spelling import decimal_mark, is_figure, is_gap, is_number
+from fastens.datasets._reading.cells import Batch, Dialect, Source
+from fastens.datasets._reading.layout import Layout, Record
+from fastens.datasets._reading.source import Reading
+from fastens.datasets._reading.spelling import is_number
+from fastens.datasets._reading.streams import Block
 
+_DELIMITERS = "\t;|,"  # on a tie the first wins: a comma may be a decimal mark
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1100, 150_000
-_SUMMARY = re.compile(r"\W*((grand |sub)?totals?|sum|mean|average|avg|accuracy)\b:?", re.I)
 
 
 def read_delimited(head: Block, later: Iterator[Block], reading: Reading) -> Source:
     """Read CSV, or text split by tabs, semicolons, bars or spaces."""
-    lines = [line for _, line in head.lines(_SAMPLE_LINES)]
+    lines = [line for _, line in islice(head.lines(), _SAMPLE_LINES)]
     del lines[5 + sum(size < _SAMPLE_CHARACTERS for size in accumulate(map(len, lines))) :]
-    dialect = find_dialect(lines, reading.delimiter)
+    dialect = _find_dialect(lines, reading.delimiter)
     if dialect.delimiter not in {",", reading.delimiter}:
         reading.tell(f"Cells are split at {dialect.delimiter!r}", "delimiter")
-    n_ended = sum(line.rstrip().endswith(";") for line in lines)
-    if dialect.delimiter != ";" and n_ended > len(lines) / 2:
+    if dialect.delimiter != ";" and sum(s.rstrip().endswith(";") for s in lines) > len(lines) / 2:
         reading.tell("Left out the semicolons at the ends of lines")
-        later = (Block(own, re.sub(";[; ]*\n", "\n", text)) for own, text in chain([head], later))
+        later = (Block(own, re.sub(b";[; ]*\n", b"\n", data)) for own, data in chain([head], later))
         head = next(later)
     later, ahead = tee(later)
-    sample = list(islice(split_records(head, ahead, dialect), len(lines)))
-    grid = _Grid(sample, len(head.numbers), reading)
-    converter = grid.converter(dialect)
+    sample = list(islice(_records(head, ahead, dialect), len(lines)))
+    layout = Layout(sample, len(head.numbers), reading)
+    if layout.decimal or dialect.delimiter != ";":  # there, 1.234 may be over a thousand
+        for j in layout.numeric:
+            layout.columns[j].is_plain = True
 
-    def batches() -> Iterator[pd.DataFrame]:
-        for block in chain([head.since(grid.first_line)], later):
-            if grid.is_all_data(block.text) and (frame := converter.parse_plain(block)) is not None:
-                yield frame
-            elif rows := grid.rows(split_records(block, later, dialect)):
-                yield converter.parse({row.line: row.text for row in rows})
+    def parts() -> Iterator[Batch]:
+        for block in chain([head.since(layout.first_line)], later):
+            if layout.is_all_data(block.data) and (part := source.parse_plain(block)):
+                yield part
+            elif rows := layout.rows(_records(block, later, dialect)):
+                yield source.parse({row.line: row.text for row in rows})
 
-    return Source(grid.columns, batches(), reading)
+    source = Source(layout.columns, reading, parts(), dialect=dialect, skipped=layout.skipped)
+    source.decimal = layout.decimal
+    source.gaps = set(chain(*layout.body)) & (reading.na_values or source.markers)
+    return source
 
 
 def read_sheet(rows: list[list[Any]], reading: Reading) -> Source:
     """Read rows of text and floats. The floats are never read as text."""
     texts = (list(map(str.strip, map(str, row))) for row in rows)
     records = [Record(i, cells, ",".join(cells)) for i, cells in enumerate(texts, 1)]
-    grid = _Grid(records[:_SAMPLE_LINES], len(rows), reading)
-
-    def batches() -> Iterator[pd.DataFrame]:
-        if lines := [record.line for record in grid.rows(records[grid.first_line - 1 :])]:
-            cells = [rows[line - 1][grid.skipped : grid.width] for line in lines]
-            yield Converter(grid.columns, reading).convert(pd.DataFrame(cells, dtype=object), lines)
-
-    return Source(grid.columns, batches(), reading)
+    layout = Layout(records[:_SAMPLE_LINES], len(rows), reading)
+    source = Source(layout.columns, reading)
+    if lines := [record.line for record in layout.rows(records[layout.first_line - 1 :])]:
+        cells = np.array([rows[line - 1][layout.skipped : layout.width] for line in lines], object)
+        source.parts = [(list(cells.T), lines)]
+    return source
 
 
-class _Grid(Layout):
-    def __init__(self, sample: list[Record], n_lines: int, reading: Reading) -> None:
-        super().__init__(sample, n_lines, reading)
-        self.comment = ""
-        whole = [row[self.skipped : self.width] for row in self.body if len(row) >= self.width]
-        self.numeric = {}  # the first cells of each column of numbers
-        for j, cells in enumerate(zip(*whole, strict=True)):
-            if is_number(next((c for c in cells if not (is_gap(c) or c[0] in COMMENT)), "")):
-                self.numeric[j] = cells[:30]
+def _find_dialect(lines: list[str], delimiter: str | None) -> Dialect:
+    """Return the dialect that splits most of some lines alike, with the delimiter if given."""
+    sample = [line for line in lines if line.strip() and not line.startswith(("# ", "% "))]
+    sample = (sample if len(sample) > 1 else lines)[:200]
+    delimiter = delimiter or _find_delimiter(sample)
+    quotes = "'\"" if re.match(r"'[^'\"]*'", sample[0]) else "\"'"[: 1 + ("'" in "".join(sample))]
+    return Dialect(delimiter, max(quotes, key=lambda quote: _agreement(sample, delimiter, quote)))
 
-    def converter(self, dialect: Dialect) -> Converter:
-        """Make a converter that knows what pandas must before it parses the first rows."""
-        own = Converter(self.columns, self.reading, dialect=dialect, skipped=self.skipped)
-        numeric = islice(self.numeric.values(), 50)
-        figures = (cells for cells in numeric if all(is_number(c) or is_gap(c) for c in cells))
-        own.decimal = decimal_mark(chain(*zip(*figures, strict=True)))
-        if own.decimal == ",":
-            self.reading.tell("Numbers have decimal commas")
-        is_doubtful = dialect.delimiter == ";" and not own.decimal  # 1.234 may be over a thousand
-        own.spelled = {j: "" for j in range(self.width) if is_doubtful or j not in self.numeric}
-        own.verbatim = {j + self.skipped for j in self.numeric}
-        own.gaps = set(chain(*self.body)) & (self.reading.na_values or own.markers)
-        return own
 
-    def is_all_data(self, text: str) -> bool:
-        """Whether a text surely holds no comment, summary or repeat of the header."""
-        ends = text[-_SAMPLE_CHARACTERS:].rsplit("\n", 4)[1:]
-        if any(mark in text for mark in COMMENT) or any(map(_SUMMARY.match, ends)):
-            return False
-        names = self.header.cells[:5] if self.header else []
-        has_letters = names and all(letter in text for letter in "".join(names))  # a quicker search
-        return not (
-            has_letters and re.search(r"\W+".join(map(re.escape, filter(None, names))), text)
-        )
+def _find_delimiter(sample: list[str]) -> str:
+    if declared := re.fullmatch(r'"?sep=([ -~\t])"?', sample[0]):  # Excel's own line
+        return declared[1]
+    shares = {delimiter: _agreement(sample, delimiter) for delimiter in _DELIMITERS}
+    best, spaces = max(shares, key=shares.__getitem__), _agreement(sample, " ")
+    # Spaces also pad cells and split words, so they win only where the other is rare, is a tab
+    # among aligned numbers, or is a decimal comma.
+    if best == "\t" and spaces == 1 and "\t" in "".join(sample):
+        is_aligned = all(re.search(r"\d  +\d", line) for line in sample[1:])
+        table = list(dropwhile(lambda line: "\t" not in line, sample))
+        in_top, in_last = (any(map(is_number, table[i].split())) for i in (0, -1))
+        is_tabbed = _agreement(table if in_last and not in_top else sample, best) == 1
+        return best if is_tabbed and not is_aligned else " "
+    is_rare = sum(best in line for line in sample) < len(sample) / 2
+    is_decimal = best == "," and not any(re.search(r"\D,|,\D", line) for line in sample if spaces)
+    if spaces > shares[best] and (is_rare or is_decimal):
+        return " "
+    return best if shares[best] else ","
 
-    def rows(self, records: Iterable[Record]) -> list[Record]:
-        """Return those records that are data, and refuse any that is too short or too long."""
-        rows, unit, tell = [], self.reading.unit, self.reading.tell
-        for record in records:
-            if self.header and record.cells == self.header.cells:
-                tell("Skipped repeats of the header")
-            elif record.text.lstrip().startswith(COMMENT) and self._is_comment(record.cells):
-                self.comment = self.comment or f"{unit} {record.line}"
-                tell(f"Skipped comments, which start with # or %, from {self.comment}")
-            elif any(record.cells):
-                rows.append(record)
-        while len(rows) > 2 and self._is_summary(rows):
-            line, _, text = rows.pop()
-            tell(f"Skipped {unit} {line}, a summary: {shown(text)}", "categorical")
-        for line, cells, text in rows:
-            if not self._fits(cells):
-                sizes = f"{counted(len(cells), 'cell')} where the table has {self.width:,}"
-                raise ValueError(f"{unit} {line} has {sizes}: {shown(text)}")
-        return rows
 
-    def _fits(self, row: Row) -> bool:
-        return len(row) >= self.width and not any(row[self.width :])
+def _agreement(sample: list[str], delimiter: str, quote: str = '"') -> float:
+    """Return the share of records that have the most common width, if that is more than one."""
+    widths = Counter[int]()
+    if any(delimiter in line.rstrip(delimiter + " ") for line in sample):
+        with suppress(csv.Error):
+            widths.update(map(len, Dialect(delimiter, quote).split(sample)))
+    return max((n for w, n in widths.items() if w > 1), default=0) / (widths.total() or 1)
 
-    def _holds_numbers(self, j: int) -> bool:
-        j -= self.skipped
-        return j in self.numeric and not self.columns[j].is_categorical
 
-    def _is_comment(self, row: Row) -> bool:
-        """Whether a row that starts with # or % cannot be data, or is a row commented out."""
-        if not self._fits(row) or row[0][1:2] != " ":
-            return not self._fits(row)
-        rest = [c for j, c in enumerate(row) if j and self._holds_numbers(j) and not is_gap(c)]
-        if self._holds_numbers(0) and (not rest or is_figure(row[0][2:])):
-            return True
-        return not any(map(is_number, rest)) if rest else not any(row[1:])
+def _records(block: Block, later: Iterator[Block], dialect: Dialect) -> Iterator[Record]:
+    """Split a block. If it ends within quotes, it grows by the next of the `later` ones."""
+    line, own = block.numbers.start, list[str]()
 
-    def _is_summary(self, rows: list[Record]) -> bool:
-        """Whether the last row is a sheet's totals, and not one of a category such as "average"."""
-        *earlier, last = [row.cells for row in rows]
-        j, word = next((j, cell) for j, cell in enumerate(last) if cell)
-        if j > self.skipped or not _SUMMARY.fullmatch(word) or self.columns[0].is_categorical:
-            return False
-        if j < self.skipped or self._holds_numbers(j):
-            return True
-        firsts, is_known = {row[j] for row in earlier}, any(row[-1] == last[-1] for row in earlier)
-        is_sparse = self.width - sum(map(bool, last)) > ("total" not in word.lower())
-        is_unlike = is_sparse or ("total" in word.lower() and len(earlier) > 9)
-        return is_unlike and word not in firsts and not (is_known and last[-1])
+    def feed() -> Iterator[str]:
+        for part in chain([block], later):
+            for _, text in part.lines():
+                own.append(text)
+                yield text
+            if not own:
+                return
+        raise csv.Error
+
+    try:
+        for row in dialect.split(feed()):
+            if len(own) > 1:  # has a stray quote swallowed whole rows?
+                list(dialect.split(own, strict=True))
+                if len(row) > 2 and all(s.count(dialect.delimiter) == len(row) - 1 for s in own):
+                    raise csv.Error
+            yield Record(line, list(map(str.strip, row)), "\n".join(own))
+            line += len(own)
+            own.clear()
+    except csv.Error:
+        fault = f"a quote is not closed, or a cell has over {csv.field_size_limit():,} characters"
+        raise ValueError(f"line {line}: {fault}") from None

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from fastens.datasets._reading import arff, binary, libsvm
+from fastens.datasets._reading.cells import Source
 from fastens.datasets._reading.delimited import read_delimited
 from fastens.datasets._reading.encoder import join
-from fastens.datasets._reading.lines import Block, read_blocks
-from fastens.datasets._reading.source import File, Reading, Source, file_name
-from fastens.datasets._reading.unpacking import unpack
+from fastens.datasets._reading.source import File, Reading, file_name
+from fastens.datasets._reading.streams import Block, read_blocks, unpack
 
 _BINARY = {"NumPy": binary.read_numpy, "Parquet": binary.read_parquet, "Excel": binary.read_excel}
 _OTHER_TEXT = {
@@ -48,7 +48,7 @@ def open_source(file: File | Any, reading: Reading, name: str = "") -> Iterator[
 def read_table(file: File, reading: Reading | None = None) -> Table:
     """Read a file whole. Nothing is encoded, and only an index and `drop` are left out."""
     with open_source(file, reading or Reading()) as source:
-        return Table(join(source), source.reading.notes, list(source.names))
+        return Table(join(source), source.reading.notes, source.names)
 
 
 def _open(file: File, reading: Reading, stack: ExitStack) -> tuple[IO[bytes], Path | None]:
@@ -75,15 +75,15 @@ def _parse(stream: IO[bytes], path: Path | None, reading: Reading) -> Source:
     if kind in _BINARY:
         return _BINARY[kind](stream, reading)
     blocks, reading.unit = read_blocks(stream, reading), "line"
-    if (head := next((block for block in blocks if not block.text.isspace()), None)) is None:
+    if (head := next((block for block in blocks if not block.data.isspace()), None)) is None:
         raise ValueError("it is empty")
-    if arff.START.match(head.text):
+    if arff.START.match(text := head.data.decode()):
         return arff.read_arff(chain([head], blocks), reading)
-    if reading.delimiter is None and ":" in head.text and libsvm.is_libsvm(head):
+    if reading.delimiter is None and ":" in text and libsvm.is_libsvm(head):
         preview = [head] if path is None else _again(path, replace(reading, notes=[]))
         return libsvm.read_libsvm(chain([head], blocks), preview, reading)
     for what, starts in _OTHER_TEXT.items():
-        if reading.delimiter is None and head.text[:999].lstrip().lower().startswith(starts):
+        if reading.delimiter is None and text[:999].lstrip().lower().startswith(starts):
             raise ValueError(f"it is {what}, not a table: save the data as CSV")
     return read_delimited(head, blocks, reading)
 

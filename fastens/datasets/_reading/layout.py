@@ -1,112 +1,170 @@
-"""Find where a table starts, whether it has a header, and which columns hold no data."""
+"""Find where a table starts, whether it has a header, and which rows and columns hold no data."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, dropwhile, islice
+from typing import NamedTuple
 
-from fastens._core.wording import shown
-from fastens.datasets._reading.records import Record
+from fastens._core.wording import counted, shown
 from fastens.datasets._reading.source import Column, Reading, see
-from fastens.datasets._reading.spelling import is_figure, is_gap, is_number
+from fastens.datasets._reading.spelling import decimal_mark, is_figure, is_gap, is_number
 
 Row = list[str]
-COMMENT = ("#", "%")
 
+_COMMENT = ("#", "%")
+_SUMMARY = re.compile(r"\W*((grand |sub)?totals?|sum|mean|average|avg|accuracy)\b:?", re.I)
+_INDEX_NOTE = "Left out an index column with no name; positions count from the next"
 _ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 _ORANGE_ROLE = re.compile(r"(?:(?:c|class|m|meta|i|ignore|w|weight|\S+=(?:\\ |\S)+)(?: +|$))*")
+
+
+class Record(NamedTuple):
+    """A row of stripped cells, the line on which it starts, and its text."""
+
+    line: int
+    cells: Row
+    text: str
 
 
 class Layout:
     """The place of a table among the records of a text, as its first ones show.
 
-    Most rows have `n_cells`. The first `skipped` hold an index or nothing, and those from `width`
-    on are empty.
+    Of a row's cells, the first `skipped` hold an index or nothing, and those from `width` on are
+    empty. The columns in `numeric` start with a number, and `decimal` is their mark, if any.
     """
 
-    header: Record | None
-    columns: list[Column]
-    skipped: int
-
     def __init__(self, records: list[Record], n_lines: int, reading: Reading) -> None:
-        self.reading, rows = reading, [record.cells for record in records[:4]]
+        self.reading, self._comment, rows = reading, 0, [record.cells for record in records[:4]]
         if roles := _orange_roles(rows) if reading.header is not False else []:
             reading.tell("The two rows below the header are Orange's types and roles", "header")
-            records = records[:1] + records[3:]
+            records[:3] = [records[0]._replace(text="\n".join(r.text for r in records[:3]))]
         elif reading.header is None and _is_size_line(rows, n_lines):
             reading.tell(f"Skipped {reading.unit} {records[0].line}, the table's size", "header")
             records = records[1:]
         if not (records := [record for record in records if any(record.cells)]):
             raise ValueError("it is empty")
-        plain = [record for record in records if not record.cells[0].startswith(COMMENT)]
+        plain = [record for record in records if not record.cells[0].startswith(_COMMENT)]
         widths = Counter(len(record.cells) for record in (plain if len(plain) > 1 else records))
-        self.n_cells = max(widths, key=lambda width: (width > 1, widths[width]))
-        self._name_columns(self._find_header(records))
+        n_cells = max(widths, key=lambda width: (width > 1, widths[width]))
+        self._name_columns(*self._find_header(records, n_cells), n_cells)
         for column, role in zip(self.columns, roles[self.skipped :], strict=False):
             words = {word[0] for word in role.split() if "=" not in word}
             column.role = "label" if "c" in words else "unused" if words else "feature"
-        if self.header and not roles:  # so that comments just below it are counted
-            self.first_line = self.header.line + self.header.text.count("\n") + 1
+        self.numeric = {}
+        whole = (row[self.skipped : self.width] for row in self.body if len(row) >= self.width)
+        for j, cells in enumerate(zip(*whole, strict=True)):
+            if is_number(next((c for c in cells if not (is_gap(c) or c[0] in _COMMENT)), "")):
+                self.numeric[j] = cells[:30]
+        some = islice(self.numeric.values(), 50)
+        figures = (cells for cells in some if all(is_number(c) or is_gap(c) for c in cells))
+        self.decimal = decimal_mark(chain(*zip(*figures, strict=True)))
 
-    def _skip_titles(self, records: list[Record]) -> list[Record]:
-        width, given, unit = self.n_cells, self.reading.header, self.reading.unit
-        kept = [r for r in records if len(r.cells) == width or not r.cells[0].startswith(COMMENT)]
-        remarks = (given is not False and _is_remark(record.cells) for record in kept)
-        if n_remarks := next((i for i, is_remark in enumerate(remarks) if not is_remark), 0):
-            self._tell_comment(kept[0])
-        kept = kept[n_remarks:][:1000]
-        if start := _count_titles([record.cells for record in kept], width, given):
+    def _find_header(self, records: list[Record], width: int) -> tuple[Row, int]:
+        """Set the header apart. Return any names, and the line of the first row of data."""
+        given, unit, tell = self.reading.header, self.reading.unit, self.reading.tell
+        kept = [r for r in records if len(r.cells) == width or not r.cells[0].startswith(_COMMENT)]
+        if given is not False and _is_remark(kept[0]):
+            tell(f"Took {unit} {kept[0].line} for a comment or for names", "header")
+            kept = list(dropwhile(_is_remark, kept)) or kept
+        rows = [record.cells for record in kept[:1000]]
+        if start := _count_titles(rows, width, given):
             where = f"{unit} {kept[0].line}" + f" to {kept[start - 1].line}" * (start > 1)
-            self.reading.tell(f"Skipped {where}, above the table: {shown(kept[0].text)}", "header")
-        return kept[start:]
-
-    def _find_header(self, records: list[Record]) -> Row | None:
-        """Split the header, if there is one, from the body. Return the names, if there are any."""
-        top, *rest = self._skip_titles(records)
-        rows, given = [record.cells for record in rest], self.reading.header
-        where, names = f"{self.reading.unit} {top.line}", None
-        is_header = given is not False and _is_header(top.cells, rows, self.n_cells)
-        if given is not False and not is_header and top is not records[0]:
-            above = records[records.index(top) - 1]
-            if names := _commented_header(above.cells, self.n_cells):
-                self._tell_comment(above)
+            tell(f"Skipped {where}, above the table: {shown(kept[0].text)}", "header")
+        (line, top, text), body, names = kept[start], rows[start + 1 :], []
+        is_header = given is not False and _is_header(top, body, width)
+        if given is not False and not is_header and (n_above := records.index(kept[start])):
+            names = _commented_header(records[n_above - 1].cells, width)
         if given is None and not (is_header or names):
-            self.reading.tell(f"There is no header, as {where} looks like data", "header")
+            tell(f"There is no header, as {unit} {line} looks like data", "header")
         if names or not (is_header or given):
-            self.header, self.body, self.first_line = None, [top.cells, *rows], top.line
-            return names
-        if not rest:
+            self.header, self.body, self.first_line = [], [top, *body], line
+            return names, line
+        if not body:
             raise ValueError(f"it has a header but no rows: {see('header')}")
-        if not given and (sum(map(is_number, top.cells)) > 1 or not any(map(is_number, rows[-1]))):
-            self.reading.tell(f"Took {where} for the header; it may be a row", "header")
-        self.header, self.body, self.first_line = top, rows, rest[0].line
-        return top.cells
+        if not given and (sum(map(is_number, top)) > 1 or not any(map(is_number, body[-1]))):
+            tell(f"Took {unit} {line} for the header; it may be a row", "header")
+        self.header, self.body, self.first_line = top, body, line + text.count("\n") + 1
+        return top, kept[start + 1].line
 
-    def _tell_comment(self, record: Record) -> None:
-        where = f"{self.reading.unit} {record.line}"
-        self.reading.tell(f"Took {where} for a comment or for names", "header")
-
-    def _name_columns(self, header: Row | None) -> None:
-        body = [row for row in self.body if len(row) == self.n_cells or row is self.body[0]]
-        self.width = width = max(map(_extent, [header or [], *body]))
-        names = list(header or [])
+    def _name_columns(self, header: Row, line: int, n_cells: int) -> None:
+        body = [row for row in self.body if len(row) == n_cells or row is self.body[0]]
+        self.width = width = max(map(_extent, [header, *body]))
         if header and width > len(header):
             first = [row[0] for row in body]
             is_unique = len(set(first)) == len(first) > 2
             if width > len(header) + 1 or not is_unique or not _is_index("", first):
                 fault = f"has {width:,} cells, but the header has {len(header):,} names"
-                raise ValueError(f"{self.reading.unit} {self.first_line} {fault}")
-            names.insert(0, "")  # R's write.table gives its row names no heading
-        names, self.skipped = (names + [""] * width)[:width], 0
+                raise ValueError(f"{self.reading.unit} {line} {fault}")
+            header = ["", *header]  # R's write.table gives its row names no heading
+        names, self.skipped = (header + [""] * width)[:width], 0
         for j, name in enumerate(names[:-1]):
             cells = [row[j] for row in body if len(row) > j]
-            if name or any(cells):
-                if not (header and _is_index(name, cells)):
-                    break
-                self.reading.tell(
-                    "Left out an index column with no name; positions count from the next"
-                )
+            if header and any([name, *cells]) and _is_index(name, cells):
+                self.reading.tell(_INDEX_NOTE)
+            elif any([name, *cells]):
+                break
             self.skipped += 1
         kept = enumerate(names[self.skipped :], 1)
         self.columns = [Column(" ".join(name.split()) if header else str(j)) for j, name in kept]
+
+    def is_all_data(self, data: bytes) -> bool:
+        """Whether some lines surely hold no comment, summary or repeat of the header."""
+        ends = map(bytes.decode, data[-150_000:].rsplit(b"\n", 4)[1:])
+        if b"#" in data or b"%" in data or any(map(_SUMMARY.match, ends)):
+            return False
+        names = [name.encode() for name in self.header[:5] if name]
+        has_letters = names and all(byte in data for byte in b"".join(names))  # a quicker search
+        return not (has_letters and re.search(rb"\W+".join(map(re.escape, names)), data))
+
+    def rows(self, records: Iterable[Record]) -> list[Record]:
+        """Return those records that are data, and refuse any that is too short or too long."""
+        rows, unit, tell = [], self.reading.unit, self.reading.tell
+        for record in records:
+            if self.header and record.cells == self.header:
+                tell("Skipped repeats of the header")
+            elif record.text.lstrip().startswith(_COMMENT) and self._is_comment(record.cells):
+                self._comment = self._comment or record.line
+                tell(f"Skipped comments, which start with # or %, from {unit} {self._comment}")
+            elif any(record.cells):
+                rows.append(record)
+        while len(rows) > 2 and self._is_summary(rows):
+            line, _, text = rows.pop()
+            tell(f"Skipped {unit} {line}, a summary: {shown(text)}", "categorical")
+        for line, cells, text in rows:
+            if not self._fits(cells):
+                sizes = f"{counted(len(cells), 'cell')} where the table has {self.width:,}"
+                raise ValueError(f"{unit} {line} has {sizes}: {shown(text)}")
+        return rows
+
+    def _fits(self, row: Row) -> bool:
+        return len(row) >= self.width and not any(row[self.width :])
+
+    def _holds_numbers(self, j: int) -> bool:
+        j -= self.skipped
+        return j in self.numeric and not self.columns[j].is_categorical
+
+    def _is_comment(self, row: Row) -> bool:
+        """Whether a row that starts with # or % cannot be data, or is a row commented out."""
+        if not self._fits(row) or row[0][1:2] != " ":
+            return not self._fits(row)
+        rest = [c for j, c in enumerate(row) if j and self._holds_numbers(j) and not is_gap(c)]
+        if self._holds_numbers(0) and (not rest or is_figure(row[0][2:])):
+            return True
+        return not any(map(is_number, rest)) if rest else not any(row[1:])
+
+    def _is_summary(self, rows: list[Record]) -> bool:
+        """Whether the last row is a sheet's totals, and not one of a category such as "average"."""
+        *earlier, last = [row.cells for row in rows]
+        j, word = next((j, cell) for j, cell in enumerate(last) if cell)
+        if j > self.skipped or not _SUMMARY.fullmatch(word) or self.columns[0].is_categorical:
+            return False
+        if j < self.skipped or self._holds_numbers(j):
+            return True
+        firsts, is_known = {row[j] for row in earlier}, any(row[-1] == last[-1] for row in earlier)
+        is_sparse = self.width - sum(map(bool, last)) > ("total" not in word.lower())
+        is_unlike = is_sparse or ("total" in word.lower() and len(earlier) > 9)
+        return is_unlike and word not in firsts and not (is_known and last[-1])
 
 
 def _extent(row: Row) -> int:
@@ -121,9 +179,9 @@ def _is_index(name: str, cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) and not any(map(is_number, cells))
 
 
-def _is_remark(row: Row) -> bool:
-    is_marked = row[0].startswith(("# ", "% "))
-    return is_marked and (is_figure(row[0][2:]) or not any(map(is_number, row[1:])))
+def _is_remark(record: Record) -> bool:
+    first, *rest = record.cells
+    return first[:2] in {"# ", "% "} and (is_figure(first[2:]) or not any(map(is_number, rest)))
 
 
 def _count_titles(rows: list[Row], width: int, has_header: bool | None) -> int:
@@ -178,12 +236,12 @@ def _is_header(row: Row, body: list[Row], width: int) -> bool:
     return not familiar and (words >= numbers or is_named or at_ends)
 
 
-def _commented_header(above: Row, width: int) -> Row | None:
+def _commented_header(above: Row, width: int) -> Row:
     """Return the names in the comment just above the data, as NumPy's savetxt writes them."""
     first, *rest = above
     names = [first.lstrip("# "), *rest] if first.lstrip("# ") else rest
-    is_header = first[:1] in COMMENT and len(names) == width and not any(map(is_number, names))
-    return names if is_header else None
+    is_header = first[:1] in _COMMENT and len(names) == width and not any(map(is_number, names))
+    return names if is_header else []
 
 
 def _is_size_line(rows: list[Row], n_lines: int) -> bool:

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
-import pandas as pd
 
 from fastens._core.wording import shown
 from fastens.datasets._reading import limits
-from fastens.datasets._reading.cells import Converter
-from fastens.datasets._reading.lines import Block
-from fastens.datasets._reading.source import Column, Reading, Source
+from fastens.datasets._reading.cells import Batch, Source
+from fastens.datasets._reading.source import Column, Reading
+from fastens.datasets._reading.streams import Block
 
 _LABELS = r"[-+.\d]++(?:(?:, ?| )[-+.\d]++(?!:))*+|[^\s:,]+(?:,[^\s:,]+)*+"
 _ROW = re.compile(rf"({_LABELS})(\s+qid:\d+)?(\s+\d+:([-+]?(nan?|inf|\?)|[-+.\de]++))+", re.I)
@@ -35,23 +35,22 @@ def read_libsvm(blocks: Iterator[Block], preview: Iterable[Block], reading: Read
     limits.check_sparseness(n_rows * high, n_characters)
     indices = range(low, high + 1)
     columns = [Column("label", role="label"), *(Column(f"x{i}", "number") for i in indices)]
-    converter, step = Converter(columns, reading), max(100, limits.BATCH_CELLS // len(columns))
-
-    def batches() -> Iterator[pd.DataFrame]:
-        for block in blocks:
-            limits.check_sparseness(len(rows := _rows(block)) * high, len(block.text))
-            for part in (dict(rows[at : at + step]) for at in range(0, len(rows), step)):
-                X = np.zeros((len(part), len(indices)))
-                labels = [_fill(x, *row, indices) for x, row in zip(X, part.items(), strict=True)]
-                frame = pd.DataFrame(X, copy=False)
-                frame.insert(0, "label", labels)
-                yield converter.convert(frame, list(part))
-
-    return Source(columns, batches(), reading, n_rows=n_rows)
+    parts = (part for block in blocks for part in _parts(block, indices))
+    return Source(columns, reading, parts, n_rows=n_rows)
 
 
-def _rows(block: Block, most: int = -1) -> list[tuple[int, str]]:
-    return [(i, text) for i, line in block.lines(most) if (text := line.partition("#")[0].strip())]
+def _parts(block: Block, indices: range) -> Iterator[Batch]:
+    rows, step = _rows(block), max(100, limits.BATCH_CELLS // (len(indices) + 1))
+    limits.check_sparseness(len(rows) * len(indices), len(block.data))
+    for part in (dict(rows[at : at + step]) for at in range(0, len(rows), step)):
+        X = np.zeros((len(part), len(indices)))
+        labels = [_fill(x, *row, indices) for x, row in zip(X, part.items(), strict=True)]
+        yield [np.array(labels, object), *X.T], list(part)
+
+
+def _rows(block: Block, most: int | None = None) -> list[tuple[int, str]]:
+    lines = islice(block.lines(), most)
+    return [(i, text) for i, line in lines if (text := line.partition("#")[0].strip())]
 
 
 def _fill(row: np.ndarray, line: int, text: str, indices: range) -> str:

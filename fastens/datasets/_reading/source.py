@@ -1,4 +1,4 @@
-"""What the user says of a file, and what every parser gives."""
+"""What the user says of a file, and what is known of its columns."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -60,43 +60,37 @@ class Column:
     is_label: bool = False
     is_categorical: bool = False  # by the user's word
     is_dropped: bool = False
+    is_plain: bool = False  # whether pandas may take its cells for numbers
+    decimal: str = ""  # its own mark, once it has shown one
 
 
-@dataclass
-class Source:
-    """A table that is being read. A batch is converted when it is taken, so roles can come first.
+def name_columns(columns: list[Column], reading: Reading) -> list[str]:
+    """Give each column a name of its own, and mark those that the options name."""
+    limits.check(len(columns), limits.MAX_COLUMNS, "columns")
+    given, taken = {column.name for column in columns}, {""}
+    for j, column in enumerate(columns):
+        if column.name in taken:
+            column.name = f"{column.name or 'column'}_{j + 1}"
+            while column.name in given or column.name in taken:
+                column.name += "_"
+        taken.add(column.name)
+    names = [column.name for column in columns]
+    if new := [name for name in names if name not in given]:
+        reading.tell(f"Columns with a blank or repeated name are called {listed(new)}")
+    for j in _positions(names, reading.categorical):
+        columns[j].kind, columns[j].is_categorical, columns[j].is_plain = "text", True, False
+    for j in _positions(names, reading.drop):
+        columns[j].is_dropped = True
+    if all(column.is_dropped for column in columns):
+        raise ValueError("it has no column to read")
+    return names
 
-    Each is a frame of numbers and categoricals, with columns by position and rows by their lines.
-    """
 
-    columns: list[Column]
-    batches: Iterator[Any]
-    reading: Reading
-    n_rows: int = 0  # if that is known in advance
-
-    def __post_init__(self) -> None:
-        limits.check(len(self.columns), limits.MAX_COLUMNS, "columns")
-        given, self.names = dict.fromkeys(c.name for c in self.columns), dict[str, int]()
-        for j, column in enumerate(self.columns):
-            if not column.name or column.name in self.names:
-                column.name = f"{column.name or 'column'}_{j + 1}"
-                while column.name in given or column.name in self.names:
-                    column.name += "_"
-            self.names[column.name] = j
-        if new := [name for name in self.names if name not in given]:
-            self.reading.tell(f"Columns with a blank or repeated name are called {listed(new)}")
-        for column in self._chosen(self.reading.categorical):
-            column.kind, column.is_categorical = "text", True
-        for column in self._chosen(self.reading.drop):
-            column.is_dropped = True
-        if all(column.is_dropped for column in self.columns):
-            raise ValueError("it has no column to read")
-
-    def _chosen(self, given: list[Any]) -> Iterator[Column]:
-        for item in given:  # "a,b" is two columns, unless it is the name of one
-            is_list = isinstance(item, str) and item not in self.names
-            for one in map(str.strip, item.split(",")) if is_list else [item]:
-                yield self.columns[find_position(list(self.names), one)]
+def _positions(names: list[str], given: list[Any]) -> Iterator[int]:
+    for item in given:  # "a,b" is two columns, unless it is the name of one
+        is_list = isinstance(item, str) and item not in names
+        for one in map(str.strip, item.split(",")) if is_list else [item]:
+            yield find_position(names, one)
 
 
 def find_position(names: Sequence[str], column: str | int) -> int:

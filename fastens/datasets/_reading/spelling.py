@@ -1,10 +1,9 @@
 """How people and programs write numbers, truth values, dates, gaps and the names of IDs."""
 
 import re
-from collections.abc import Iterable
-from decimal import Decimal
+from collections import Counter
+from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Any
 
 from fastens.datasets._reading.source import Kind
 
@@ -32,17 +31,6 @@ _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d
 _DATE = re.compile(rf"{_DAY}(?:(?:T|,? ){_TIME})?|{_TIME}", re.I)
 
 
-class Exact(str):
-    """A number that a file holds as such, in writing. No decimal mark can change it."""
-
-    @classmethod
-    def of(cls, value: Any) -> str:
-        """Write any value of a typed file."""
-        if isinstance(value, float | Decimal):
-            return cls(repr(float(value)).removesuffix(".0"))
-        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
 def is_gap(text: str) -> bool:
     """Whether `text` stands for a missing value in a column of numbers."""
     return text in MISSING or text.lower() in _NO_NUMBER
@@ -66,7 +54,7 @@ def is_figure(text: str) -> bool:
 
 def to_number(text: str, decimal: str) -> float | None:
     """Read ``1.5``, ``1,234.5``, ``12%``, ``$3`` or an accountant's ``(4.0)``; else give None."""
-    if decimal == "," and type(text) is not Exact:
+    if decimal == ",":
         text = text.translate(_SWAP_MARKS)
     if _PLAIN.fullmatch(text):
         return float(text)
@@ -114,11 +102,8 @@ def find_kind(counts: Iterable[tuple[str | None, int]], name: str) -> Kind:
     return "date" if sum(map(is_date, values[:100])) > 0.8 * len(values[:100]) else "text"
 
 
-def merged(texts: list[str], mark: str | None) -> tuple[str, ...]:
-    """Find two spellings of one number that may be codes: 01 and 1, but not 1.0 or +1 and 1."""
-    seen: dict[Any, str] = {}
-    for text in texts if mark else ():
-        other = seen.setdefault(read_cell(text, mark), text)
-        if len({re.sub(r"^\+|[.,]0+$", "", one) for one in (other, text)}) > 1:
-            return other, text
-    return ()
+def alike(texts: Iterable[str], key: Callable[[str], object]) -> list[str]:
+    """Return those texts that have the same key as another."""
+    keys = {text: key(text) for text in texts}
+    counts = Counter(keys.values())
+    return [text for text, own in keys.items() if counts[own] > 1]

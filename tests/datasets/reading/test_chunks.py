@@ -73,5 +73,15 @@ def test_frames_have_the_categories_that_were_met_so_far(write):
     path = write("a,color,y\n" + "1,red,u\n2,blue,v\n" * 50 + "3,amber,u\n4,,v\n")
     frames, ys = zip(*datasets.read_chunks(path, chunk_size=50).frames(), strict=True)
     assert frames[0]["color"].tolist() == ["red", "blue"] * 25
-    assert frames[-1].astype(object).fillna("-").to_numpy().tolist() == [[3, "amber"], [4, "-"]]
+    assert frames[-1].to_numpy(object, na_value="-").tolist() == [[3, "amber"], [4, "-"]]
     assert ys[-1].tolist() == ["u", "v"]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-16"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", ",\n", ",,\r\n"])
+def test_many_blocks_join_into_one_array(write, monkeypatch, encoding, end):
+    monkeypatch.setattr("fastens.datasets._load._RESERVED_CELLS", 100)
+    path = write(("a,b,y" + "".join(f"{end}{i},{i}.5,u" for i in range(300))).encode(encoding))
+    X = datasets.load(path).X
+    assert X.tolist() == [[i, i + 0.5] for i in range(300)]
+    assert all(own.flags.c_contiguous for own in (X, next(datasets.read_chunks(path))[0]))

@@ -15,7 +15,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fastens import datasets
-from fastens.datasets._reading import limits, unpacking
+from fastens.datasets._reading import limits, streams
 from fastens.datasets._reading.formats import read_table
 
 ARFF = "@relation r\n@attribute a numeric\n@attribute c {u, v}\n@data\n"
@@ -138,7 +138,7 @@ def test_limits(load, monkeypatch, small_blocks):
     monkeypatch.setattr(limits, "MAX_CELLS", 50)
     with pytest.raises(ValueError, match="limit of 50 cells"):
         load("a,y\n" + "1,0\n" * 99)
-    monkeypatch.setattr(unpacking, "MEGABYTE", 4096)
+    monkeypatch.setattr(streams, "MEGABYTE", 4096)
     bomb = b"1,0\n" * 10**6
     for content in gzip.compress(bomb), zipped({"a.csv": bomb}):
         with pytest.raises(ValueError, match="256 times its size"):
@@ -248,7 +248,7 @@ def test_a_few_sparse_rows_may_not_stand_for_a_huge_table(write, read):
 
 
 def test_a_gzip_that_swells_late_is_refused(load, monkeypatch):
-    monkeypatch.setattr(unpacking, "MEGABYTE", 1 << 14)
+    monkeypatch.setattr(streams, "MEGABYTE", 1 << 14)
     start = pd.DataFrame({"a": np.random.default_rng(0).random(5000), "y": 1}).to_csv(index=False)
     with pytest.raises(ValueError, match="256 times its size"):
         load(gzip.compress(start.encode() + b"1,0\n" * 10**7))
@@ -268,3 +268,9 @@ def test_unusual_binary_columns(load):
     pytest.importorskip("pyarrow")
     data = load(saved(FRAME.assign(a=[[1, 2], [3], [3]], b=[b"\xff", b"x", b"x"]).to_parquet))
     assert data.X.tolist() == [[0, 1], [1, 0], [1, 0]]
+
+
+@pytest.mark.parametrize("row", ["<null>,<null>,q", "<null> <null> q", "{0 <null>,1 '?',2 q}"])
+def test_keel_s_null_is_missing_however_its_row_is_written(load, row):
+    header = "@attribute a {u,v}\n@attribute s string\n@attribute y {p,q}\n@data\n"
+    assert_array_equal(load(f"{header}u,w,p\n{row}\n").X, [[0, 0], [np.nan, np.nan]])

@@ -298,6 +298,12 @@ def test_a_gap_in_the_last_column_hides_no_odd_row(load, small_blocks, delimiter
         load(text.replace("_", delimiter), label="y")
 
 
+def test_dates_that_come_late_are_categories(load, small_blocks):
+    data = load("x,day,y\n" + "1,,u\n" * 300 + "2,2020-01-02,v\n" * 9)
+    assert data.categories == {"day": ("2020-01-02",)}
+    assert_array_equal(data.X[[0, -1], 1], [np.nan, 0])
+
+
 def test_late_text_keeps_its_spelling(load, small_blocks):
     data = load("x,y\n" + "1,u\n2,v\n" * 100 + "3,01\n" * 300 + "4,TRUE\n" * 300)
     assert set(data.y) == {"u", "v", "01", "TRUE"}

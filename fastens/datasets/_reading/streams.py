@@ -1,21 +1,90 @@
-"""Undo the compression of a file or a pipe, within limits."""
+"""Unpack a file or a pipe within limits, and cut its text into blocks of numbered lines."""
 
+import codecs
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
+import numpy as np
 from xopen import xopen
 
 from fastens._core.wording import listed, shown
 from fastens.datasets._reading import limits
 from fastens.datasets._reading.limits import MAX_EXPANSION, MEGABYTE
-from fastens.datasets._reading.source import Reading
+from fastens.datasets._reading.source import Reading, see
 
 _NOT_DATA = r"(.*/)?((readme|license|index)(\.\w+)?|\.[^/]*|)|.*\.(names|md|pdf|html|docx?|info)"
 _BOMB = "times its size in unpacked bytes", "unpack it yourself"
+_ADVICE = see("encoding")
+_LIKELY = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+class Block(NamedTuple):
+    """Lines of UTF-8 that each end in a line feed, and their numbers."""
+
+    numbers: range
+    data: bytes
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Pair the lines with their numbers."""
+        return enumerate((line[:-1].decode() for line in io.BytesIO(self.data)), self.numbers.start)
+
+    def since(self, line: int) -> "Block":
+        """Return the block from this line on."""
+        n_before = line - self.numbers.start
+        return Block(self.numbers[n_before:], self.data.split(b"\n", n_before)[-1])
+
+
+def read_blocks(stream: Any, reading: Reading) -> Iterator[Block]:
+    """Yield a buffered stream's text, whatever its encoding and line ends."""
+    size, start, rest, encoding = limits.BLOCK_CHARACTERS, 1, b"", reading.encoding
+    decoder = _decoder(encoding or "ascii")
+    # Once it has freed this much, glibc keeps a block's memory, and need not map it anew each time.
+    np.empty(7 * size, np.uint8)
+    while data := stream.read(size):
+        n_more = limits.BLOCK_LINES // (16 * data.count(b"\n", -size // 16) + 1)
+        data += stream.read(size * min(n_more, 7)) + stream.readline(limits.MAX_LINE)
+        if not encoding and (not data.isascii() or b"\0" in data):  # the likely ones share ASCII
+            decoder = _decoder(encoding := _encoding(data, reading))
+        is_last = not stream.peek(1)
+        if encoding or rest or b"\r" in data:
+            try:  # what looks the same is the same category
+                text = unicodedata.normalize("NFC", decoder.decode(data, is_last))
+            except UnicodeDecodeError as error:
+                line = start + error.object.count(b"\n", 0, error.start)
+                raise ValueError(f"line {line} is not text in {encoding}: {_ADVICE}") from None
+            text = text.replace("\xa0", " ").replace("\ufeff", "").replace("\u200b", "")
+            data = rest + text.encode()
+        if b"\0" in data:
+            line = start + data.count(b"\n", 0, data.index(0))
+            raise ValueError(f"line {line} has a zero byte: it is not text; {_ADVICE}")
+        if is_last:  # DOS ended files with Ctrl-Z
+            data = data.rstrip(b"\n\x1a") + b"\n"
+        stop = start + int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        n_last = len(data) - data.rfind(b"\n", 0, -1) - 2  # no other line can outgrow a block
+        line = stop - data.endswith(b"\n")
+        limits.check(n_last, limits.MAX_LINE, f"characters in line {line}")
+        if end := data.rfind(b"\n") + 1:
+            yield Block(range(start, stop), data[:end])
+        start, rest = stop, data[end:]
+
+
+def _decoder(encoding: str) -> io.IncrementalNewlineDecoder:
+    return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+
+
+def _encoding(data: bytes, reading: Reading) -> str:
+    from chardet import detect
+
+    guess = detect(data, max_bytes=len(data), include_encodings=_LIKELY)
+    name = guess["encoding"] or "utf-8"  # whose error then names a line
+    if not name.lower().startswith("utf"):
+        reading.tell(f"The text is not UTF-8, and was read as {name}", "encoding")
+    return name
 
 
 class _Metered(io.RawIOBase):
@@ -37,11 +106,11 @@ class _Metered(io.RawIOBase):
 
 def unpack(stream: IO[bytes], reading: Reading, is_own: bool) -> tuple[str, IO[bytes]]:
     """Return what a stream holds, and its plain bytes. It is rewound only if it `is_own`."""
-    for depth in range(3):
-        file, meter = stream if is_own and depth == 0 else None, _Metered(_parts(stream))
-        head = (stream := io.BufferedReader(meter)).peek()
+    parts = _parts(stream)
+    for file in stream if is_own else None, None, None:
+        head = (stream := io.BufferedReader(meter := _Metered(parts))).peek()
         if (plain := xopen(stream, "rb", threads=0)) is not stream:
-            stream = io.BufferedReader(_Metered(_bounded(plain, meter)))
+            parts = _bounded(plain, meter)
         elif head.startswith((b"\x93NUMPY", b"PAR1\x15")):
             return "Parquet" if head.startswith(b"P") else "NumPy", _seekable(file or stream)
         elif head.startswith(b"\xd0\xcf\x11\xe0") or head[257:262] == b"ustar":
@@ -63,7 +132,7 @@ def unpack(stream: IO[bytes], reading: Reading, is_own: bool) -> tuple[str, IO[b
             if len(names) > 1:
                 reading.tell(f"Read {shown(data[0])} from the archive")
             with damage("zip"):
-                stream = io.BufferedReader(_Metered(_bounded(archive.open(data[0]), None)))
+                parts = _bounded(archive.open(data[0]), None)
     raise ValueError("it is compressed three times over: unpack it yourself")
 
 
