@@ -121,7 +121,8 @@ def test_the_examples_are_found():
 
 @pytest.mark.parametrize("module", list(modules_with_examples()))
 def test_docstring_examples_hold(module, scratch):
-    failed, attempted = doctest.testmod(importlib.import_module(module), verbose=False)
+    """Each runs as if pasted into a new interpreter, so it must import what it uses."""
+    failed, attempted = doctest.testmod(importlib.import_module(module), globs={}, verbose=False)
     assert attempted
     assert not failed
 

@@ -132,6 +132,17 @@ class OnlineClassifier(Classifier):
         -------
         self
             The model itself.
+
+        Notes
+        -----
+        A later frame may have further columns, but must have those of the first rows, in their
+        order. A later array has a column for each key, in order of first sight. A frame with
+        pandas' default labels is read by position. A dict cannot declare its numbers as categories,
+        so give them as text. An `MLP` starts a late key's weights at zero, and not at random.
+
+        For naive Bayes a weight equals repeats. A Hoeffding tree learns a heavy row in one update,
+        and a gradient learner in up to 32 steps. Bagging and boosting multiply their Poisson rates
+        by it. Detectors, the scaler, and the reviews of `DWM` and `DDD` count each row once.
         """
         with self._learning(X, y, sample_weight, classes=classes) as rows:
             self._play(rows.script(LEARN))

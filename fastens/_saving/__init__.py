@@ -56,6 +56,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     Examples
     --------
     >>> import tempfile, pathlib
+    >>> from fastens import load, save
     >>> from fastens.learners import DecisionStump
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "stump.fastens")

@@ -96,6 +96,7 @@ def blend(
 
     Examples
     --------
+    >>> from fastens import blend
     >>> members = {"low": [0, 1, 2, 3], "high": [4, 5, 6, 7], "wild": [9, 0, 9, 0]}
     >>> result = blend(members, [1, 2, 3, 4], "rmse", cv=None)
     >>> result.weights.to_dict(), result.score

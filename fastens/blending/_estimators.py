@@ -222,6 +222,7 @@ class BlendingClassifier(ClassifierMixin, _Blending):
     >>> from sklearn.datasets import load_iris
     >>> from sklearn.dummy import DummyClassifier
     >>> from sklearn.naive_bayes import GaussianNB
+    >>> from fastens.blending import BlendingClassifier
     >>> models = {"bayes": GaussianNB(), "guess": DummyClassifier()}
     >>> model = BlendingClassifier(models, random_state=0).fit(*load_iris(return_X_y=True))
     >>> model.weights_.idxmax(), model.predict([[5.1, 3.5, 1.4, 0.2]]).tolist()
@@ -325,6 +326,7 @@ class BlendingRegressor(RegressorMixin, _Blending):
     --------
     >>> from sklearn.dummy import DummyRegressor
     >>> from sklearn.linear_model import LinearRegression
+    >>> from fastens.blending import BlendingRegressor
     >>> X, y = [[i] for i in range(10)], range(0, 20, 2)
     >>> model = BlendingRegressor([DummyRegressor(), LinearRegression()]).fit(X, y)
     >>> model.weights_.tolist(), model.predict([[50]]).round().tolist()

@@ -30,6 +30,8 @@ def fano_bound(votes: Votes) -> float:
 
     Examples
     --------
+    >>> from fastens import Votes
+    >>> from fastens.bounds import fano_bound, hellman_raviv_bound
     >>> votes = Votes([[0], [0], [1], [1]], [0, 1, 1, 1])
     >>> round(fano_bound(votes), 3), votes.error, round(hellman_raviv_bound(votes), 3)
     (0.11, 0.25, 0.25)

@@ -66,6 +66,8 @@ def uniformity_condition(votes: Votes) -> Uniformity:
 
     Examples
     --------
+    >>> from fastens import Votes
+    >>> from fastens.bounds import uniformity_condition
     >>> uniformity_condition(Votes.from_oracle([[1, 1, 1, 0], [0, 1, 1, 1]]))
     Uniformity(holds=True, margin_limit=0.5, kohavi_wolpert_limit=0.1875)
     """

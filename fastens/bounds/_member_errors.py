@@ -52,6 +52,7 @@ def independent_errors_estimate(accuracy: ArrayLike, n_members: ArrayLike) -> An
 
     Examples
     --------
+    >>> from fastens.bounds import independent_errors_estimate
     >>> independent_errors_estimate(0.7, [1, 3, 21]).round(3)
     array([0.3  , 0.216, 0.026])
     """
@@ -114,6 +115,8 @@ def added_error_correlation(votes: Votes, posteriors: ArrayLike | None = None) -
 
     Examples
     --------
+    >>> from fastens import Votes
+    >>> from fastens.bounds import added_error_correlation
     >>> round(added_error_correlation(Votes([[0, 0], [1, 1], [1, 0], [0, 0]], [0, 1, 1, 1])), 3)
     0.577
     """

@@ -43,6 +43,8 @@ def cantelli_bound(votes: Votes) -> float:
 
     Examples
     --------
+    >>> from fastens import Votes
+    >>> from fastens.bounds import cantelli_bound, chebyshev_bound
     >>> votes = Votes.from_oracle([[1], [1], [1], [0]])
     >>> votes.error, cantelli_bound(votes), chebyshev_bound(votes)
     (0.25, 0.75, 3.0)

@@ -90,6 +90,8 @@ def voting_patterns(accuracy: ArrayLike, n_members: ArrayLike) -> VotingPatterns
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from fastens.bounds import voting_patterns
     >>> np.round(voting_patterns(0.6, 3), 3).tolist()
     [0.1, -0.5, 0.6, 0.333]
     """

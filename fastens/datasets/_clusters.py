@@ -44,6 +44,7 @@ def make_shifting_gauss(
 
     Examples
     --------
+    >>> from fastens.datasets import make_shifting_gauss
     >>> make_shifting_gauss(random_state=0).drifts.tolist()
     [100]
     """
@@ -103,6 +104,8 @@ def make_random_rbf(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from fastens.datasets import make_random_rbf
     >>> X, y = make_random_rbf(1000, n_classes=5, step=0.001, random_state=0)
     >>> X.shape, np.unique(y).tolist()
     ((1000, 10), [0, 1, 2, 3, 4])

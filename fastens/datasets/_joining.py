@@ -84,7 +84,7 @@ def make_joined(
 
     Examples
     --------
-    >>> from fastens.datasets import make_plane, make_sea
+    >>> from fastens.datasets import make_joined, make_plane, make_sea
     >>> sample = make_joined(make_sea(2000, random_state=0), make_plane(1000, random_state=0))
     >>> sample[0].shape, sample.drifts.tolist()
     ((3000, 3), [2000, 2500])

@@ -62,6 +62,7 @@ def make_led(
 
     Examples
     --------
+    >>> from fastens.datasets import make_led
     >>> X, y = make_led(100, n_features=7, noise=0, random_state=0)
     >>> X[y == 1][0].tolist()
     [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0]

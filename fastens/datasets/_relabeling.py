@@ -68,6 +68,7 @@ def make_label_swap(
 
     Examples
     --------
+    >>> from fastens.datasets import make_label_swap
     >>> sample = make_label_swap(mapping=[{1: 7, 7: 1}, {3: 8}], random_state=0)
     >>> sample.drifts.tolist()
     [1797, 3594]

@@ -77,6 +77,7 @@ def make_agrawal(
 
     Examples
     --------
+    >>> from fastens.datasets import make_agrawal
     >>> make_agrawal(3000, concepts=[2, 7], period=1000, random_state=0).drifts.tolist()
     [1000, 2000]
     """
@@ -184,6 +185,8 @@ def make_sine(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from fastens.datasets import make_sine
     >>> X, y = make_sine(1000, concepts=1, random_state=0)
     >>> np.array_equal(y, X[:, 1] >= np.sin(X[:, 0]))
     True

@@ -67,6 +67,8 @@ def good_bad_diversity(votes: Votes) -> GoodBadDiversity:
 
     Examples
     --------
+    >>> from fastens import Votes
+    >>> from fastens.decompositions import good_bad_diversity
     >>> good_bad_diversity(Votes.from_oracle([[1, 1, 1, 0], [1, 0, 0, 0], [1, 1, 1, 1], [0] * 4]))
     GoodBadDiversity(error=0.5, member_error=0.5, good=0.0625, bad=0.0625)
     """
@@ -102,6 +104,7 @@ def regression_ambiguity(
 
     Examples
     --------
+    >>> from fastens.decompositions import regression_ambiguity
     >>> regression_ambiguity([[1.0, 5.0]], [2.0])
     RegressionAmbiguity(error=1.0, member_error=5.0, ambiguity=4.0)
     """

@@ -82,6 +82,7 @@ def bias_variance_diversity(
 
     Examples
     --------
+    >>> from fastens.decompositions import bias_variance_diversity
     >>> bias_variance_diversity([[[1.0, 3.0]], [[3.0, 5.0]]], [2.0], loss="squared")
     BiasVarianceDiversity(loss=2.0, bias=2.0, variance=1.0, diversity=1.0)
     """

@@ -79,6 +79,8 @@ def information_diversity(votes: Votes, *, subset_size: int | None = None) -> In
 
     Examples
     --------
+    >>> from fastens import Votes
+    >>> from fastens.decompositions import information_diversity
     >>> xor = information_diversity(Votes([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
     >>> round(xor.information, 3), round(xor.relevancy, 3), xor.optimal_error
     (0.693, 0.0, 0.0)

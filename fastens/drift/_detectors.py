@@ -49,6 +49,7 @@ class DDM(Traceable):
 
     Examples
     --------
+    >>> from fastens.drift import DDM
     >>> DDM().scan([0] * 40 + [1]).tolist(), DDM(min_errors=1).scan([0] * 40 + [1]).tolist()
     ([40], [])
     """
@@ -113,6 +114,7 @@ class EDDM(Traceable):
 
     Examples
     --------
+    >>> from fastens.drift import EDDM
     >>> errors = ([0] * 9 + [1, 1]) * 50 + [1, 0] * 100
     >>> EDDM().scan(errors).tolist()
     [197, 395, 554]
@@ -170,6 +172,8 @@ class ADWIN(Detector):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from fastens.drift import ADWIN
     >>> errors = np.random.default_rng(0).random(2000) < np.repeat([0.1, 0.4], 1000)
     >>> ADWIN().scan(errors).tolist(), ADWIN(restart=True).scan(errors).tolist()
     ([1055, 1087, 1119], [1055])
@@ -223,6 +227,7 @@ class Scheduled(Detector):
 
     Examples
     --------
+    >>> from fastens.drift import Scheduled
     >>> Scheduled([3], period=5).scan([0] * 12).tolist()
     [3, 5, 10]
     """

@@ -46,6 +46,7 @@ class PageHinkley(Detector):
 
     Examples
     --------
+    >>> from fastens.drift import PageHinkley
     >>> errors = [0, 0, 0, 0, 1] * 100 + [0, 1, 1, 1, 1] * 100
     >>> PageHinkley().scan(errors).tolist(), PageHinkley(threshold=10).scan(errors).tolist()
     ([591], [516])
@@ -107,6 +108,7 @@ class HDDMA(Detector):
 
     Examples
     --------
+    >>> from fastens.drift import HDDMA
     >>> HDDMA().scan([0, 0, 0, 0, 1] * 100 + [0, 1, 1, 1, 1] * 100).tolist()
     [509]
     """
@@ -159,6 +161,7 @@ class HDDMW(Detector):
 
     Examples
     --------
+    >>> from fastens.drift import HDDMW
     >>> HDDMW().scan([0, 0, 0, 0, 1] * 100 + [0, 1, 1, 1, 1] * 100).tolist()
     [519]
     """

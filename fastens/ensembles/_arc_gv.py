@@ -60,6 +60,7 @@ class ArcGV(Booster):
 
     Examples
     --------
+    >>> from fastens.ensembles import ArcGV
     >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
     >>> ArcGV().fit(X, y).predict([[1.2], [3.5]]).tolist()
     ['out', 'in']

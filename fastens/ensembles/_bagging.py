@@ -69,6 +69,7 @@ class Bagging(BatchEnsemble):
 
     Examples
     --------
+    >>> from fastens.ensembles import Bagging
     >>> X, y = [["cat", 4], ["dog", 30], ["cat", None], ["dog", 25]] * 5, ["meow", "woof"] * 10
     >>> Bagging(random_state=0, n_jobs=2).fit(X, y).predict([["dog", 28]]).tolist()
     ['woof']

@@ -74,6 +74,7 @@ class AdaBoost(Booster):
 
     Examples
     --------
+    >>> from fastens.ensembles import AdaBoost
     >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
     >>> AdaBoost(n_estimators=3).fit(X, y).predict([[1.2], [3.5]]).tolist()
     ['out', 'in']
@@ -237,6 +238,7 @@ class AnyBoost(_LossBoost):
 
     Examples
     --------
+    >>> from fastens.ensembles import AnyBoost
     >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
     >>> AnyBoost(loss="polynomial", degree=4).fit(X, y).predict([[1.2], [3.5]]).tolist()
     ['out', 'in']
@@ -319,6 +321,7 @@ class DivBoost(_LossBoost):
 
     Examples
     --------
+    >>> from fastens.ensembles import DivBoost
     >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
     >>> DivBoost(target_margin=1.0).fit(X, y).predict([[1.2], [3.5]]).tolist()
     ['out', 'in']

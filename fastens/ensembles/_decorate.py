@@ -73,6 +73,7 @@ class Decorate(SoftEnsemble):
 
     Examples
     --------
+    >>> from fastens.ensembles import Decorate
     >>> X, y = [["cat", 4], ["dog", 30], ["cat", None], ["dog", 25]] * 5, ["meow", "woof"] * 10
     >>> model = Decorate(random_state=0).fit(X, y)
     >>> model.predict([["dog", 30]]).tolist(), model.stop_reason_

@@ -111,6 +111,7 @@ class RandomForest(SoftEnsemble):
 
     Examples
     --------
+    >>> from fastens.ensembles import RandomForest
     >>> X, y = [["cat", 4], ["dog", 30], ["cat", None], ["dog", 25]] * 9, ["meow", "woof"] * 18
     >>> forest = RandomForest(random_state=0, oob_score=True).fit(X, y)
     >>> forest.predict([["dog", 28]]).tolist(), forest.oob_score_

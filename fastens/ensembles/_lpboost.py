@@ -80,6 +80,7 @@ class LPBoost(Booster):
 
     Examples
     --------
+    >>> from fastens.ensembles import LPBoost
     >>> X, y = [[1], [2], [3], [4], [5], [6]], ["out", "out", "in", "in", "out", "out"]
     >>> model = LPBoost(nu=0).fit(X, y)
     >>> model.predict([[1.2], [3.5]]).tolist(), model.estimator_weights_.round(2).tolist()

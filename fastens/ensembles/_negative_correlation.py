@@ -134,6 +134,7 @@ class NegativeCorrelation(_Networks, BatchEnsemble):
 
     Examples
     --------
+    >>> from fastens.ensembles import NegativeCorrelation
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "differ", "differ", "same"]
     >>> NegativeCorrelation(random_state=0).fit(X, y).predict([[1, 0]]).tolist()
     ['differ']
@@ -188,6 +189,7 @@ class NegativeCorrelationRegressor(_Networks, RegressorMixin, TableModel):
 
     Examples
     --------
+    >>> from fastens.ensembles import NegativeCorrelationRegressor
     >>> X, y = [[x] for x in range(-5, 6)], [x * x for x in range(-5, 6)]
     >>> NegativeCorrelationRegressor(random_state=0).fit(X, y).score(X, y) > 0.95
     True

@@ -73,6 +73,7 @@ class RotationForest(SoftEnsemble):
 
     Examples
     --------
+    >>> from fastens.ensembles import RotationForest
     >>> X, y = [["cat", 4], ["dog", 30], ["cat", None], ["dog", 25]] * 5, ["meow", "woof"] * 10
     >>> forest = RotationForest(n_estimators=10, random_state=0).fit(X, y)
     >>> forest.predict([["dog", 28]]).tolist(), forest.components_.shape

@@ -71,6 +71,7 @@ class LabelSwitching(BatchEnsemble):
 
     Examples
     --------
+    >>> from fastens.ensembles import LabelSwitching
     >>> X, y = [["cat", 4], ["dog", 30], ["cat", None], ["dog", 25]] * 5, ["meow", "woof"] * 10
     >>> model = LabelSwitching(rate=0.2, random_state=0).fit(X, y)
     >>> model.predict([["dog", 28]]).tolist()

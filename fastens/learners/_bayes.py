@@ -43,6 +43,7 @@ class GaussianNB(IncrementalLearner):
 
     Examples
     --------
+    >>> from fastens.learners import GaussianNB
     >>> model = GaussianNB()
     >>> for x, y in [(0, "a"), (1, "a"), (10, "b")]:
     ...     model.learn_one([x], y)
@@ -89,6 +90,7 @@ class CategoricalNB(IncrementalLearner):
 
     Examples
     --------
+    >>> from fastens.learners import CategoricalNB
     >>> model = CategoricalNB().fit([["red", 1], ["blue", 2], ["red", 2]], ["stop", "go", "stop"])
     >>> model.predict([["red", 3]]).tolist()
     ['stop']

@@ -68,6 +68,7 @@ class Perceptron(_GradientLearner):
 
     Examples
     --------
+    >>> from fastens.learners import Perceptron
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> Perceptron(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -139,6 +140,7 @@ class MLP(_GradientLearner):
 
     Examples
     --------
+    >>> from fastens.learners import MLP
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> MLP(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -221,6 +223,7 @@ class LinearSVM(_GradientLearner):
 
     Examples
     --------
+    >>> from fastens.learners import LinearSVM
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> LinearSVM(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -291,6 +294,7 @@ class LogisticRegression(_GradientLearner):
 
     Examples
     --------
+    >>> from fastens.learners import LogisticRegression
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> LogisticRegression(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

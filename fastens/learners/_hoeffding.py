@@ -90,6 +90,7 @@ class HoeffdingTree(_HoeffdingLearner):
 
     Examples
     --------
+    >>> from fastens.learners import HoeffdingTree
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> tree = HoeffdingTree().fit(X, y)
     >>> tree.n_leaves_, tree.predict_one({"carrier": "UA"})
@@ -180,6 +181,7 @@ class HoeffdingAdaptiveTree(_HoeffdingLearner):
 
     Examples
     --------
+    >>> from fastens.learners import HoeffdingAdaptiveTree
     >>> X = [{"carrier": "UA"}, {"carrier": "AA"}] * 2000
     >>> y = ["late", "on time"] * 1600 + ["on time", "late"] * 400
     >>> tree = HoeffdingAdaptiveTree(random_state=0).fit(X, y)

@@ -54,6 +54,7 @@ class IncrementalTree(IncrementalLearner):
 
     Examples
     --------
+    >>> from fastens.learners import IncrementalTree
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "odd", "odd", "same"]
     >>> IncrementalTree().partial_fit(X, y).predict_one([1, 0])
     'odd'

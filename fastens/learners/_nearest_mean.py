@@ -34,6 +34,7 @@ class NearestMean(IncrementalLearner):
 
     Examples
     --------
+    >>> from fastens.learners import NearestMean
     >>> NearestMean().fit([[0], [2], [9], [11]], ["low", "low", "high", "high"]).predict_one([4])
     'low'
     """

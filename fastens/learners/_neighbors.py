@@ -59,6 +59,7 @@ class KNeighbors(IncrementalLearner):
 
     Examples
     --------
+    >>> from fastens.learners import KNeighbors
     >>> model = KNeighbors(n_neighbors=1, window=2, standardize=False)
     >>> model.fit([[0], [5], [9]], ["old", "low", "high"]).predict_one([1])
     'low'

@@ -117,6 +117,7 @@ class RandomLinear(BatchLearner):
 
     Examples
     --------
+    >>> from fastens.learners import RandomLinear
     >>> model = RandomLinear(random_state=0).fit([[1.5, "a"], [None, "b"]], [0, 1])
     >>> model.coef_.shape, list(model.category_coef_[1])
     ((1, 2), ['a', 'b'])

@@ -68,6 +68,7 @@ class SAMKNeighbors(IncrementalLearner):
     --------
     The classes swap after 300 rows, and the rows before that are soon outvoted or deleted.
 
+    >>> from fastens.learners import SAMKNeighbors
     >>> X = [[i % 10] for i in range(400)]
     >>> y = ["yes" if (i % 10 < 5) == (i < 300) else "no" for i in range(400)]
     >>> model = SAMKNeighbors(random_state=0)

@@ -166,6 +166,7 @@ class DecisionStump(_Tree):
 
     Examples
     --------
+    >>> from fastens.learners import DecisionStump
     >>> DecisionStump().fit([[1], [2], [4]], ["a", "a", "b"]).predict([[2.9], [3.1]]).tolist()
     ['a', 'b']
     >>> stump = DecisionStump().fit([["red"], ["green"], ["blue"]], ["stop", "go", "stop"])
@@ -231,6 +232,7 @@ class DecisionTree(_Tree):
 
     Examples
     --------
+    >>> from fastens.learners import DecisionTree
     >>> X = [["bus", 5], ["bus", 40], ["train", 40], ["train", None]]
     >>> tree = DecisionTree().fit(X, ["early", "late", "early", "early"])
     >>> tree.predict([["bus", 35], ["train", None]]).tolist()

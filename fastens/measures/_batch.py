@@ -52,6 +52,7 @@ def batch_diversity(
 
     Examples
     --------
+    >>> from fastens import batch_diversity
     >>> batch_diversity([[[True, True, False], [False, False, True]]])["error"]
     array([0.5])
     """

@@ -41,6 +41,7 @@ def member_outputs(ensemble: Any, X: Any) -> dict[Any, Floats]:
     Examples
     --------
     >>> from sklearn.ensemble import RandomForestClassifier
+    >>> from fastens.blending import member_outputs
     >>> forest = RandomForestClassifier(3, bootstrap=False).fit([[0], [1]], ["no", "yes"])
     >>> member_outputs(forest, [[1]])[2].tolist()
     [[0.0, 1.0]]

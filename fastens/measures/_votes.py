@@ -42,8 +42,22 @@ class Votes:
         The rows' weights, none negative. They hold in everything that is measured from the votes:
         a weight of 2 is the row given twice, and a row of weight 0 plays no part.
 
+    Notes
+    -----
+    A missing label, strings mixed with numbers, probabilities in place of labels, and predictions
+    that share no label with `y` raise ValueError. Labels that look shifted, as {0, 1, 2} against
+    {1, 2, 3}, give a warning.
+
+    The members' weights enter the margins, `error`, ``kohavi_wolpert``, ``difficulty``,
+    ``entropy_cunningham``, the four ambiguities and ``diversity_melville``. They may not all be
+    zero. A weighted margin within rounding of 0 is exactly 0.
+
+    Row weights that are all whole numbers count rows, in `intervals`, `contingency` and the bounds
+    on new rows. Otherwise only their proportions matter, and those bounds refuse them.
+
     Examples
     --------
+    >>> from fastens import Votes
     >>> votes = Votes([["a", "a", "b", "a"], ["b", "a", "b", "a"]], ["a", "b"])
     >>> votes.margins()
     array([0.5, 0. ])
@@ -119,6 +133,13 @@ class Votes:
         -------
         Votes
             The members' votes on these rows.
+
+        Notes
+        -----
+        The votes are hard, so they can differ from the ``predict`` of a model that averages
+        probabilities. Gradient boosting and regressors cast no votes, and are refused. Pass a
+        scikit-learn forest itself, not its ``estimators_``: its trees predict positions in
+        ``classes_``.
         """
         from fastens.measures._members import known_classes, member_predictions
 
@@ -286,6 +307,13 @@ class Votes:
         -------
         dict
             Each measure's value. With one member, those that need a pair are NaN.
+
+        Notes
+        -----
+        ``interrater_kappa`` is NaN if all votes are right or all wrong, and
+        ``generalized_diversity`` if all are right, whatever `undefined` is. ``pairwise_kappa``
+        equals Cohen's kappa of the right-or-wrong outputs when two members are equally accurate,
+        and is otherwise at least as far from 0.
         """
         return self._statistics(resolve_measures(measures), _inputs.check_undefined(undefined))
 
@@ -438,10 +466,8 @@ class Votes:
 
     def _statistics(self, names: Collection[str], undefined: float | None) -> dict[str, float]:
         _inputs.check_pair_limit(self.n_members, names)
-        out, tallied = (
-            np.empty(len(STATISTICS)),
-            self._tally_classes(logs="entropy_cunningham" in names),
-        )
+        out = np.empty(len(STATISTICS))
+        tallied = self._tally_classes(logs="entropy_cunningham" in names)
         shares = self._shares if tallied is None else np.empty(0)
         bits, counts = self._bits, self._counts
         later = set() if _pairs.is_brief(bits, counts) else PAIRWISE.keys() & names

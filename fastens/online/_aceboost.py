@@ -79,6 +79,7 @@ class AceBoost(Ensemble, DetectorDriven):
 
     Examples
     --------
+    >>> from fastens.online import AceBoost
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> AceBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

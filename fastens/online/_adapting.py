@@ -55,6 +55,7 @@ class ResetOnDrift(Wrapper, DetectorDriven):
 
     Examples
     --------
+    >>> from fastens.online import ResetOnDrift
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> ResetOnDrift(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -131,6 +132,7 @@ class DWM(Ensemble):
 
     Examples
     --------
+    >>> from fastens.online import DWM
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> DWM(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -227,6 +229,7 @@ class DiverseBagging(Ensemble, DetectorDriven):
 
     Examples
     --------
+    >>> from fastens.online import DiverseBagging
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> DiverseBagging(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -316,6 +319,7 @@ class AdaptiveDivBoost(Ensemble, DetectorDriven):
 
     Examples
     --------
+    >>> from fastens.online import AdaptiveDivBoost
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> AdaptiveDivBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

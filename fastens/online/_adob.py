@@ -78,6 +78,7 @@ class ADOB(_OrderedBoost):
 
     Examples
     --------
+    >>> from fastens.online import ADOB
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> ADOB(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -139,6 +140,7 @@ class BOLE(_OrderedBoost):
 
     Examples
     --------
+    >>> from fastens.online import BOLE
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> BOLE(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

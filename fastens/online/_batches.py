@@ -66,6 +66,7 @@ class LearnNSE(Experts):
 
     Examples
     --------
+    >>> from fastens.online import LearnNSE
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> LearnNSE(batch_size=100, random_state=0).fit(X, y).predict_members(X).shape
     (400, 4)
@@ -157,6 +158,7 @@ class KBSStream(Experts):
 
     Examples
     --------
+    >>> from fastens.online import KBSStream
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> KBSStream(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

@@ -75,6 +75,7 @@ class DDD(Ensemble, DetectorDriven):
     Examples
     --------
     >>> from fastens.learners import Perceptron
+    >>> from fastens.online import DDD
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> DDD(Perceptron(), random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

@@ -81,6 +81,7 @@ class OnlineBagging(Ensemble):
     Examples
     --------
     >>> from fastens.learners import CategoricalNB
+    >>> from fastens.online import OnlineBagging
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> OnlineBagging(CategoricalNB(), random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -155,6 +156,7 @@ class OnlineAdaBoost(Ensemble):
     Examples
     --------
     >>> from fastens.learners import GaussianNB
+    >>> from fastens.online import OnlineAdaBoost
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> OnlineAdaBoost(GaussianNB(), random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -239,6 +241,7 @@ class OnlineDivBoost(Ensemble):
 
     Examples
     --------
+    >>> from fastens.online import OnlineDivBoost
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> OnlineDivBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

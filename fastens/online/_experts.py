@@ -57,6 +57,7 @@ class AddExp(Experts):
 
     Examples
     --------
+    >>> from fastens.online import AddExp
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> AddExp(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -138,6 +139,7 @@ class BCMC(Experts):
 
     Examples
     --------
+    >>> from fastens.online import BCMC
     >>> X, y = [{"carrier": "UA"}] * 60, ["late"] * 50 + ["on time"] * 10
     >>> BCMC(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'on time'

@@ -148,6 +148,7 @@ class AdaptiveRandomForest(_Forest):
 
     Examples
     --------
+    >>> from fastens.online import AdaptiveRandomForest
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> AdaptiveRandomForest(10, random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -263,6 +264,7 @@ class RandomPatches(_Forest):
 
     Examples
     --------
+    >>> from fastens.online import RandomPatches
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> RandomPatches(n_estimators=10, random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

@@ -68,6 +68,7 @@ class LeveragingBagging(Ensemble):
 
     Examples
     --------
+    >>> from fastens.online import LeveragingBagging
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> LeveragingBagging(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

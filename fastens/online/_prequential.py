@@ -94,6 +94,7 @@ def prequential(
     Examples
     --------
     >>> from fastens.learners import GaussianNB
+    >>> from fastens.online import prequential
     >>> run = prequential(GaussianNB(), [[0], [9], [1], [8]], ["a", "b", "a", "b"])
     >>> run.predictions.tolist(), run.accuracy
     ([None, 'a', 'a', 'b'], 0.5)

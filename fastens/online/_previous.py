@@ -57,6 +57,7 @@ class WithPreviousLabel(Wrapper):
 
     Examples
     --------
+    >>> from fastens.online import WithPreviousLabel
     >>> model = WithPreviousLabel(random_state=0).fit([[0]] * 200, ["tick", "tock"] * 100)
     >>> model.predict_one([0])
     'tick'

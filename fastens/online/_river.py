@@ -44,6 +44,7 @@ class RiverClassifier(base.Classifier):
 
     Examples
     --------
+    >>> from fastens.online import RiverClassifier
     >>> model = RiverClassifier()
     >>> model.learn_one({"carrier": "UA", "delay": 3.5}, "late")
     >>> model.predict_one({"carrier": "UA"})

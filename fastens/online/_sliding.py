@@ -56,6 +56,7 @@ class ONSBoost(Ensemble):
 
     Examples
     --------
+    >>> from fastens.online import ONSBoost
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> ONSBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'
@@ -140,6 +141,7 @@ class IBoost(Experts):
 
     Examples
     --------
+    >>> from fastens.online import IBoost
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> IBoost(random_state=0).fit(X, y).predict_one({"carrier": "UA"})
     'late'

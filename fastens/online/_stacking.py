@@ -87,6 +87,7 @@ class OnlineStacking(Composite):
 
     Examples
     --------
+    >>> from fastens.online import OnlineStacking
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> model = OnlineStacking(random_state=0).fit(X, y)
     >>> model.predict_one({"carrier": "UA"})

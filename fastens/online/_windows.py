@@ -64,6 +64,7 @@ class Windowed(Wrapper):
 
     Examples
     --------
+    >>> from fastens.online import Windowed
     >>> X, y = [{"carrier": "UA"}] * 60, ["late"] * 50 + ["on time"] * 10
     >>> Windowed(window=15).fit(X, y).predict_one({"carrier": "UA"})
     'on time'
@@ -152,6 +153,7 @@ class WindowedSVM(OnlineClassifier):
 
     Examples
     --------
+    >>> from fastens.online import WindowedSVM
     >>> X, y = [{"carrier": "UA"}, {"carrier": "AA"}] * 200, ["late", "on time"] * 200
     >>> WindowedSVM().fit(X, y).predict_one({"carrier": "UA"})
     'late'

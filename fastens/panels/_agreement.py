@@ -81,6 +81,7 @@ def agreement(
 
     Examples
     --------
+    >>> from fastens import agreement
     >>> panel = agreement([["a", "a", "a"], ["b", "b", None], ["b", "b", "a"], ["a", "a", "a"]])
     >>> panel.consensus.tolist(), round(panel.krippendorff_alpha, 3)
     (['a', 'b', 'b', 'a'], 0.643)

@@ -86,6 +86,8 @@ def prune(
 
     Examples
     --------
+    >>> from fastens import Votes
+    >>> from fastens.pruning import prune
     >>> votes = Votes([[0, 0, 1], [1, 1, 1], [0, 0, 1], [0, 0, 0]], [0, 1, 1, 0])
     >>> prune(votes, method="reduced_error").tolist()
     [0]

@@ -69,6 +69,7 @@ class PrunedEnsemble(Holder, ClassifierMixin, BaseEstimator):
     Examples
     --------
     >>> from fastens.ensembles import Bagging
+    >>> from fastens.pruning import PrunedEnsemble
     >>> bagging = Bagging(n_estimators=50, random_state=0).fit([[0], [1], [2], [3]], [0, 0, 1, 1])
     >>> PrunedEnsemble(bagging, [4, 0, 9]).predict_members([[3]]).shape
     (1, 3)

@@ -85,6 +85,9 @@ def evaluate(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from fastens import Votes
+    >>> from fastens.pruning import evaluate
     >>> y = np.arange(40) % 2
     >>> votes = Votes(np.column_stack([1 - y, y, np.zeros_like(y)]), y)
     >>> result = evaluate(votes, method="reduced_error", random_state=0)

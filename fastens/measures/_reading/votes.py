@@ -86,6 +86,7 @@ def read_votes(
     Examples
     --------
     >>> from io import StringIO
+    >>> from fastens.measures import read_votes
     >>> file = StringIO("id,svm,tree,label\n7,0.9,yes,yes\n8,0.2,yes,no\n9,0.6,no,no\n")
     >>> votes, notes = read_votes(file)
     >>> votes.member_names, votes.predictions[:, 0].tolist()

@@ -140,6 +140,7 @@ def read_predictions(
     Examples
     --------
     >>> from io import StringIO
+    >>> from fastens.measures import read_predictions
     >>> file = StringIO("id,svm,rf_no,rf_yes,label\n007,0.9,0.25,0.75,yes\n008,0.2,0.5,0.5,no\n")
     >>> table = read_predictions(file)
     >>> table.members
