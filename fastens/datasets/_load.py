@@ -95,6 +95,21 @@ def load(
     ValueError
         If the name or the label is unknown, or the file is damaged or ambiguous.
 
+    Notes
+    -----
+    It reads delimited text, Orange's ``.tab``, ARFF, LIBSVM, NPY, NPZ, and with the ``formats``
+    extra Parquet and ``.xlsx``, of whose sheets it takes the largest. ARFF's row weights are
+    ignored. LIBSVM is loaded dense, and from a pipe must show its highest index in the first 4
+    million characters.
+
+    A title above the header, empty rows, comments that start with # or %, repeats of the header and
+    a last row of totals are skipped. Rows with no label are left out, and counted in the notes.
+
+    Types are decided on the first 4 million characters, or on up to 32 million if that takes 5,000
+    lines. A stray word among numbers, a row with too few or too many cells, an unclosed quote and
+    infinity are errors that name the line. ``1,234`` follows the file's other numbers; if none
+    settles it, it is 1234 between commas and 1.234 between semicolons.
+
     Examples
     --------
     >>> from fastens import datasets

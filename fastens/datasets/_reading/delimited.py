@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate, chain, dropwhile, islice, tee
+from itertools import accumulate, chain, dropwhile, islice
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,9 @@ def read_delimited(head: Block, later: Iterator[Block], reading: Reading) -> Sou
         reading.tell("Left out the semicolons at the ends of lines")
         later = (Block(own, re.sub(b";[; ]*\n", b"\n", data)) for own, data in chain([head], later))
         head = next(later)
-    later, ahead = tee(later)
-    sample = list(islice(_records(head, ahead, dialect), len(lines)))
+    sampled = list[Block]()  # `tee` would go on to hold dozens of blocks at a time
+    sample = list(islice(_records(head, _keeping(later, sampled), dialect), len(lines)))
+    later = chain(sampled, later)
     layout = Layout(sample, len(head.numbers), reading)
     if layout.decimal or dialect.delimiter != ";":  # there, 1.234 may be over a thousand
         for j in layout.numeric:
@@ -61,6 +62,12 @@ def read_sheet(rows: list[list[Any]], reading: Reading) -> Source:
         cells = np.array([rows[line - 1][layout.skipped : layout.width] for line in lines], object)
         source.parts = [(list(cells.T), lines)]
     return source
+
+
+def _keeping(blocks: Iterator[Block], kept: list[Block]) -> Iterator[Block]:
+    for block in blocks:
+        kept.append(block)
+        yield block
 
 
 def _find_dialect(lines: list[str], delimiter: str | None) -> Dialect:

@@ -1,3 +1,4 @@
+import gc
 import io
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from numpy.testing import assert_array_equal
 
 from fastens import datasets
 from fastens.datasets._dataset import for_studies
+from fastens.datasets._reading.streams import Block
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 
@@ -61,6 +63,16 @@ def test_memory_does_not_grow_with_the_file(write):
     n_long, long, n_short, short = map(int, printed.split())
     assert (n_long, n_short) == (20_000, 2000)
     assert long < 1.2 * short
+
+
+def test_blocks_of_text_are_let_go_once_they_are_read(write):
+    def count_blocks():
+        return sum(type(thing) is Block for thing in gc.get_objects())
+
+    gc.collect()
+    before = count_blocks()
+    chunks = datasets.read_chunks(write("a,y\n" + "1.5,u\n2.5,v\n" * 2000), chunk_size=800)
+    assert max(count_blocks() for _ in chunks) - before <= 4
 
 
 def test_studies_get_medians_and_indicators(load):
