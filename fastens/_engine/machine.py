@@ -22,6 +22,7 @@ from fastens_kernels.online.stream import PREDICT, RESTART, Outputs, Script, mak
 MAX_DRIFTS = 10_000  # the latest that a model remembers, so that its memory is bounded
 _SECONDS_A_CALL = 0.05
 _MOST_EVENTS_A_CALL = 1 << 16
+_CALLS_BEFORE_BINDING = 50  # binding a kernel to its types costs as much as finding them so often
 
 _Step = tuple[Script, Outputs, Callable[..., None]]
 
@@ -240,11 +241,12 @@ def entry_point(kernel: Any) -> Callable[[tuple[Any, ...]], tuple[int, int]]:
 
     It is a closure, where river's count of memory will not follow.
     """
-    compiled = None
+    compiled, n_calls = kernel, 0
 
     def call(arguments: tuple[Any, ...]) -> Any:
-        nonlocal compiled
-        compiled = compiled or kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
+        nonlocal compiled, n_calls
+        if compiled is kernel and (n_calls := n_calls + 1) > _CALLS_BEFORE_BINDING:
+            compiled = kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
         return compiled(*arguments)
 
     return call
