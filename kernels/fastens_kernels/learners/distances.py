@@ -17,7 +17,7 @@ TILE = 64
 VALUE, CAP, SCALE = range(3)
 """The lines of a query, which has a column for each feature."""
 
-_MISMATCH = 2.0  # two categories differ in two indicators
+MISMATCH = 2.0  # two categories differ in two indicators
 
 
 @inline
@@ -27,11 +27,8 @@ def make_query(row: Row, stored_levels: Array, query: Array) -> None:
         query[VALUE, j], query[CAP, j], query[SCALE, j] = row.z[j], np.inf, 1.0
     for j in row.levels.columns:
         is_known = row.codes[j] >= 0 and stored_levels[row.codes[j]]
-        query[VALUE, j], query[CAP, j], query[SCALE, j] = (
-            row.codes[j] + 1,
-            1.0,
-            _MISMATCH * is_known,
-        )
+        query[VALUE, j], query[CAP, j] = row.codes[j] + 1, 1.0
+        query[SCALE, j] = MISMATCH * is_known
 
 
 @inline

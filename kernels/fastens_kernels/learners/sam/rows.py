@@ -14,6 +14,7 @@ from fastens_kernels.bits import row_mask
 from fastens_kernels.jit import inline, subroutine
 from fastens_kernels.learners.distances import (
     CAP,
+    MISMATCH,
     SCALE,
     TILE,
     VALUE,
@@ -25,7 +26,6 @@ from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import UNKNOWN, argmax
 from fastens_kernels.vector import assign, load, popcount, select, store, to_bits
 
-_MISMATCH = 2.0  # as in `make_query`
 _TOUCHING = 1e-9  # no neighbor votes as if it were nearer than this
 
 
@@ -128,7 +128,7 @@ def query_from(rows: Rows, slot: int, categorical: Codes) -> None:
     for j in range(query.shape[1]):
         query[VALUE, j], query[CAP, j], query[SCALE, j] = get_value(rows, slot, j), np.inf, 1.0
     for j in categorical:
-        query[CAP, j], query[SCALE, j] = 1.0, _MISMATCH * (query[VALUE, j] > 0)
+        query[CAP, j], query[SCALE, j] = 1.0, MISMATCH * (query[VALUE, j] > 0)
     drop_ignored(rows)
 
 
