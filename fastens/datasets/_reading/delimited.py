@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fastens.datasets._reading.cells import Batch, Dialect, Source
-from fastens.datasets._reading.layout import Layout, Record
+from fastens.datasets._reading.outline import Outline, Record
 from fastens.datasets._reading.source import Reading
 from fastens.datasets._reading.spelling import is_number
 from fastens.datasets._reading.streams import Block
@@ -34,21 +34,21 @@ def read_delimited(head: Block, later: Iterator[Block], reading: Reading) -> Sou
     sampled = list[Block]()  # `tee` would go on to hold dozens of blocks at a time
     sample = list(islice(_records(head, _keeping(later, sampled), dialect), len(lines)))
     later = chain(sampled, later)
-    layout = Layout(sample, len(head.numbers), reading)
-    if layout.decimal or dialect.delimiter != ";":  # there, 1.234 may be over a thousand
-        for j in layout.numeric:
-            layout.columns[j].is_plain = True
+    outline = Outline(sample, len(head.numbers), reading)
+    if outline.decimal or dialect.delimiter != ";":  # there, 1.234 may be over a thousand
+        for j in outline.numeric:
+            outline.columns[j].is_plain = True
 
     def parts() -> Iterator[Batch]:
-        for block in chain([head.since(layout.first_line)], later):
-            if layout.is_all_data(block.data) and (part := source.parse_plain(block)):
+        for block in chain([head.since(outline.first_line)], later):
+            if outline.is_all_data(block.data) and (part := source.parse_plain(block)):
                 yield part
-            elif rows := layout.rows(_records(block, later, dialect)):
+            elif rows := outline.rows(_records(block, later, dialect)):
                 yield source.parse({row.line: row.text for row in rows})
 
-    source = Source(layout.columns, reading, parts(), dialect=dialect, skipped=layout.skipped)
-    source.decimal = layout.decimal
-    source.gaps = set(chain(*layout.body)) & (reading.na_values or source.markers)
+    source = Source(outline.columns, reading, parts(), dialect=dialect, skipped=outline.skipped)
+    source.decimal = outline.decimal
+    source.gaps = set(chain(*outline.body)) & (reading.na_values or source.markers)
     return source
 
 
@@ -56,10 +56,12 @@ def read_sheet(rows: list[list[Any]], reading: Reading) -> Source:
     """Read rows of text and floats. The floats are never read as text."""
     texts = (list(map(str.strip, map(str, row))) for row in rows)
     records = [Record(i, cells, ",".join(cells)) for i, cells in enumerate(texts, 1)]
-    layout = Layout(records[:_SAMPLE_LINES], len(rows), reading)
-    source = Source(layout.columns, reading)
-    if lines := [record.line for record in layout.rows(records[layout.first_line - 1 :])]:
-        cells = np.array([rows[line - 1][layout.skipped : layout.width] for line in lines], object)
+    outline = Outline(records[:_SAMPLE_LINES], len(rows), reading)
+    source = Source(outline.columns, reading)
+    if lines := [record.line for record in outline.rows(records[outline.first_line - 1 :])]:
+        cells = np.array(
+            [rows[line - 1][outline.skipped : outline.width] for line in lines], object
+        )
         source.parts = [(list(cells.T), lines)]
     return source
 

@@ -27,7 +27,7 @@ class Record(NamedTuple):
     text: str
 
 
-class Layout:
+class Outline:
     """The place of a table among the records of a text, as its first ones show.
 
     Of a row's cells, the first `skipped` hold an index or nothing, and those from `width` on are
