@@ -178,3 +178,12 @@ def test_texts_learned_row_by_row_get_the_levels_that_a_table_gives(cells, by_na
         schema = schema.learn_texts(row)
     assert schema.books == whole.books
     assert_array_equal(schema.owners, whole.owners)
+
+
+def test_equal_values_share_a_bucket():
+    def learned(schema, values):
+        return schema.learn(read_table([[value] for value in values], categorical=True))
+
+    full = learned(Schema(categorical=True, max_categories=100), range(2, 102))
+    books = [learned(full, [value]).books[0] for value in (True, 1, 1.0)]
+    assert books[0] == books[1] == books[2] != full.books[0]

@@ -181,6 +181,7 @@ class Schema:
                 return other
         if len(book) < self.max_categories:
             return value
+        value = int(value) if type(value) is bool else value  # as in a dict, True is 1
         return Bucket(zlib.crc32(as_text(value).encode()) % self.max_categories)
 
     def _level(self, book: Book, value: Any) -> float:
