@@ -80,7 +80,9 @@ def run(args: Sequence[str] | None = None) -> int:
         note(f"Error: {error.format_message()} (see '{path} --help')")
     except MemoryError as error:
         note(f"Error: not enough memory. {error}")
-    except (ValueError, TypeError, OSError) as error:
+    except OSError as error:  # its own text starts with a number
+        note(f"Error: {error.strerror}: {error.filename}" if error.filename else f"Error: {error}")
+    except (ValueError, TypeError) as error:
         note(f"Error: {error}")
     return BAD_INPUT
 

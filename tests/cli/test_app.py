@@ -81,3 +81,10 @@ main(["work"])
         finally:
             process.kill()
     assert (process.returncode, err) == (130, "Interrupted.\n")
+
+
+def test_a_missing_model_is_named_without_an_error_number(cli, tmp_path):
+    status, _, err = cli("stream", "sea", "--resume", str(tmp_path / "absent.fastens"))
+    assert status == 2
+    assert "absent.fastens" in err.replace("\n", "")
+    assert "Errno" not in err

@@ -59,9 +59,8 @@ def read_sheet(rows: list[list[Any]], reading: Reading) -> Source:
     outline = Outline(records[:_SAMPLE_LINES], len(rows), reading)
     source = Source(outline.columns, reading)
     if lines := [record.line for record in outline.rows(records[outline.first_line - 1 :])]:
-        cells = np.array(
-            [rows[line - 1][outline.skipped : outline.width] for line in lines], object
-        )
+        kept = slice(outline.skipped, outline.width)
+        cells = np.array([rows[line - 1][kept] for line in lines], object)
         source.parts = [(list(cells.T), lines)]
     return source
 
