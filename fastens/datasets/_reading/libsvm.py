@@ -12,7 +12,8 @@ from fastens.datasets._reading.cells import Batch, Source
 from fastens.datasets._reading.source import Column, Reading
 from fastens.datasets._reading.streams import Block
 
-_LABELS = r"[-+.\d]++(?:(?:, ?| )[-+.\d]++(?!:))*+|[^\s:,]+(?:,[^\s:,]+)*+"
+# Atomic groups, because before Python 3.11.5 a possessive one keeps what its failed try consumed.
+_LABELS = r"[-+.\d]++(?>(?:(?:, ?| )[-+.\d]++(?!:))*)|[^\s:,]+(?>(?:,[^\s:,]+)*)"
 _ROW = re.compile(rf"({_LABELS})(\s+qid:\d+)?(\s+\d+:([-+]?(nan?|inf|\?)|[-+.\de]++))+", re.I)
 _CLOCK = re.compile(r"[^:]+\s\d\d?:\d\d")
 
