@@ -10,9 +10,10 @@ from sklearn.exceptions import NotFittedError
 
 from fastens import Votes
 from fastens.online import prequential
-from tests.online.models import answers, each_model, make, restored, stream
+from tests.online.models import MODELS, answers, make, restored, stream
 
-pytestmark = each_model
+# Backwards, so that this file and the one on the other worker compile different models first.
+pytestmark = pytest.mark.parametrize("name", list(MODELS)[::-1])
 
 
 def predictions(name, X, y, **options):
