@@ -74,6 +74,15 @@ def test_log():
     np.testing.assert_allclose([compiled(x) for x in values], np.log(values), rtol=2e-15, atol=0)
 
 
+def test_the_log_of_lanes_has_the_bits_of_the_log_of_each():
+    of_one = kernel(lambda x: v.log(x))
+    of_ten = kernel(lambda x, out: v.store(out, 0, v.log(v.load(x, 0, 10))))
+    values, logs = np.r_[0, 1, 10 ** np.random.default_rng(0).uniform(-300, 300, 8)], np.empty(10)
+    of_ten(values, logs)
+    assert logs.tolist() == [of_one(x) for x in values]
+    assert np.isfinite(logs[0])
+
+
 def test_a_wrong_guess_changes_no_result():
     compiled = kernel(lambda actual, expected: v.speculate(actual, expected))
     assert (compiled(3, 3), compiled(3, -1)) == (3, 3)

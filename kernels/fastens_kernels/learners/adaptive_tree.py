@@ -194,13 +194,13 @@ def _add_leaf(bank: AdaptiveTrees, m: int, inherited: Floats) -> int:
 def _attempt_split(bank: AdaptiveTrees, m: int, index: int, row: Row) -> None:
     node, slot, work = bank.nodes[m, index], _slot(bank, m, index), workspace_of(bank.work, m)
     leaf = leaf_at(bank.leaves, slot, whole_space(row.codes), row.n_classes, work)
-    lane, threshold = choose_split(bank.leaves, leaf, row.levels)
+    lane, step = choose_split(bank.leaves, leaf, row.levels)
     if lane >= 0:
         feature = find_feature(leaf, row.levels, lane)
-        set_test(node, leaf, feature, threshold, bank.leaves.lighter[slot])
+        set_test(node, leaf, feature, step, bank.leaves.lighter[slot])
         node.child = bank.arena.sizes[m]
         for side in range(2):
-            _add_leaf(bank, m, work.sides[side][: row.n_classes])
+            _add_leaf(bank, m, work.sides[side, : row.n_classes, step])
         reset_detector(bank.errors, slot)
         bank.state[m].n_splits += 1
 

@@ -132,7 +132,7 @@ def attempt_split(
     """Split the latest row's leaf, which observes this subspace, if it is time. Tells if it was."""
     leaves, arena, work = bank.leaves, bank.arena, workspace_of(bank.work, m)
     leaf = leaf_at(leaves, bank.state[m].slot, subspace, n_classes, work)
-    lane, threshold = choose_split(leaves, leaf, levels)
+    lane, step = choose_split(leaves, leaf, levels)
     if lane < 0:
         return False
 
@@ -141,9 +141,9 @@ def attempt_split(
     if n_leaves + 1 == arena.slots.shape[1] < leaves.growth.max_leaves:
         arena.full[0] = True
     lighter, first = leaves.lighter[arena.slots[m, n_leaves]], 2 * n_leaves - 1
-    set_test(node, leaf, find_feature(leaf, levels, lane), threshold, lighter)
+    set_test(node, leaf, find_feature(leaf, levels, lane), step, lighter)
     for side in range(2):
-        inherited = work.sides[side][:n_classes]
+        inherited = work.sides[side, :n_classes, step]
         _new_leaf(bank, m, first + side, n_leaves if side else node.child, inherited)
     node.child = first
     return True

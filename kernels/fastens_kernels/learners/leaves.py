@@ -41,7 +41,7 @@ from fastens_kernels.levels import Levels
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import Row, add_softmax, argmax
 from fastens_kernels.subspaces import Subspace
-from fastens_kernels.vector import assign, clear, load, maximum, minimum, select, store
+from fastens_kernels.vector import assign, clear, load, maximum, minimum, select, store, to_bits
 
 LEAF = -1
 """The ``feature`` of a node that is a leaf."""
@@ -163,24 +163,28 @@ def leaf_at(leaves: Leaves, slot: int, subspace: Subspace, n_classes: int, work:
 
 
 @inline
-def choose_split(leaves: Leaves, leaf: Leaf, levels: Levels) -> tuple[int, float]:
-    """Return the best lane and threshold if it beats the second by the Hoeffding bound, or -1."""
+def choose_split(leaves: Leaves, leaf: Leaf, levels: Levels) -> tuple[int, int]:
+    """Return the best lane and step if it beats the second by the Hoeffding bound, or -1."""
     own, rule, n_classes = leaves.records[leaf.slot], leaves.growth, leaf.extremes.shape[0]
     own.until_attempt = rule.grace_period
-    lane, threshold, best, second = best_splits(leaf, levels)
+    lane, step, best, second = best_splits(leaf, levels)
     bound = math.log2(n_classes) * math.sqrt(math.log(1 / rule.delta) / (2 * own.weight))
-    return lane if best - second > bound or bound < rule.tie_threshold else -1, threshold
+    return lane if best - second > bound or bound < rule.tie_threshold else -1, step
 
 
 @inline
-def set_test(node: Any, leaf: Leaf, feature: Feature, threshold: float, lighter: Array) -> None:
-    """Give a node its test, and leave each branch's class weights in ``leaf.work.sides``."""
-    left, right = weigh_sides(leaf, feature, threshold)
+def set_test(node: Any, leaf: Leaf, feature: Feature, step: int, lighter: Array) -> None:
+    """Give a node its test, and leave the class weights in ``leaf.work.sides[:, :, step]``."""
+    left, right = weigh_sides(leaf, feature)
+    threshold, heavier = (
+        leaf.work.thresholds[step],
+        to_bits(right > left) >> unsigned(step) & 1 != 0,
+    )
     clear(lighter)
     for i in range(feature.levels.size):
-        lighter[feature.levels[i]] = (feature.shares[i] > threshold) != (right > left)
+        lighter[feature.levels[i]] = (feature.shares[i] > threshold) != heavier
     node.feature, node.threshold = feature.column, threshold
-    node.missing, node.is_subset = right > left, feature.levels.size > 0
+    node.missing, node.is_subset = heavier, feature.levels.size > 0
 
 
 @inline

@@ -4,7 +4,7 @@ A number's class weights on either side are estimated from the leaf's Gaussians.
 scored by its share of the leaf's heaviest class, and the thresholds are tried on that score: for
 two classes, the best of all subsets has this form (Breiman et al., "Classification and regression
 trees"). Many categories can be sorted to fit any labels, so such a split pays Akaike's penalty for
-each beyond two.
+each beyond two. A feature's thresholds are all tried at once, each in a lane of one vector.
 """
 
 import math
@@ -29,9 +29,11 @@ from fastens_kernels.levels import Levels
 from fastens_kernels.online.layout import Layout
 from fastens_kernels.online.protocol import argmax
 from fastens_kernels.subspaces import Subspace, column_of
-from fastens_kernels.vector import clear
+from fastens_kernels.vector import Lanes, load, log, minimum, scratch, select, splat, store, to_bits
 
 _N_THRESHOLDS = 10
+_STEPS = np.arange(1.0, _N_THRESHOLDS + 1)
+_BITS_A_NAT = 1 / math.log(2)
 _SMALLEST_SIDE = 0.01
 _ROUNDING = 1e-10  # gains this close are equal, and the lowest feature and threshold win
 
@@ -39,7 +41,8 @@ _ROUNDING = 1e-10  # gains this close are equal, and the lowest feature and thre
 class Workspace(NamedTuple):
     """Scratch for the search."""
 
-    sides: Floats  # (2, classes): the class weights to the left and to the right
+    thresholds: Floats
+    sides: Floats  # (2, classes, thresholds): the class weights to the left and to the right
     levels: Codes
     shares: Floats
 
@@ -67,7 +70,8 @@ class Feature(NamedTuple):
 def make_workspaces(layout: Layout) -> Workspace:
     """Allocate scratch for each member of a layout, along the first axes."""
     return Workspace(
-        layout.scratch((2, layout.n_classes), np.float64),
+        layout.scratch((_N_THRESHOLDS,), np.float64),
+        layout.scratch((2, layout.n_classes, _N_THRESHOLDS), np.float64),
         layout.scratch((layout.n_levels,), np.int32),
         layout.scratch((layout.n_levels,), np.float64),
     )
@@ -76,7 +80,8 @@ def make_workspaces(layout: Layout) -> Workspace:
 @inline
 def workspace_of(workspaces: Workspace, m: int) -> Workspace:
     """Return a member's scratch."""
-    return Workspace(workspaces.sides[m], workspaces.levels[m], workspaces.shares[m])
+    thresholds, sides, levels, shares = workspaces
+    return Workspace(thresholds[m], sides[m], levels[m], shares[m])
 
 
 @inline
@@ -106,46 +111,6 @@ def find_feature(leaf: Leaf, levels: Levels, lane: int) -> Feature:
 
 
 @inline
-def _weigh_numbers(leaf: Leaf, feature: int, threshold: float) -> None:
-    for k in range(leaf.extremes.shape[0]):
-        moments = leaf.model.moments[leaf.slot, k]
-        count, share = moments[COUNT, feature], 0.0
-        if count > 0 and threshold >= leaf.extremes[k, 1, feature]:
-            share = 1.0
-        elif count > 0 and threshold >= leaf.extremes[k, 0, feature]:
-            gap = moments[MEAN, feature] - threshold
-            variance = moments[SCATTER, feature] / (count - 1) if count > 1 else 0.0
-            share = (
-                math.erfc(gap / math.sqrt(2 * variance)) / 2 if variance > 0 else 1.0 * (gap <= 0)
-            )
-        leaf.work.sides[0, k], leaf.work.sides[1, k] = count * share, count - count * share
-
-
-@inline
-def _weigh_categories(leaf: Leaf, feature: Feature, threshold: float) -> None:
-    sides, counts = leaf.work.sides, leaf.counts.counts[leaf.slot]
-    clear(sides)
-    for i in range(feature.levels.size):
-        side, level = unsigned(feature.shares[i] > threshold), unsigned(feature.levels[i])
-        for k in range(leaf.extremes.shape[0]):
-            sides[side, k] += counts[level, k]
-
-
-@inline
-def weigh_sides(leaf: Leaf, feature: Feature, threshold: float) -> tuple[float, float]:
-    """Fill ``sides`` for one split of a feature. Returns the weight of each."""
-    if feature.levels.size:
-        _weigh_categories(leaf, feature, threshold)
-    else:
-        _weigh_numbers(leaf, feature.lane, threshold)
-    left = right = 0.0
-    for k in range(leaf.extremes.shape[0]):
-        left += leaf.work.sides[0, k]
-        right += leaf.work.sides[1, k]
-    return left, right
-
-
-@inline
 def _range(leaf: Leaf, feature: Feature) -> tuple[float, float]:
     """Return the lowest and highest value of a number, or score of a category."""
     if not feature.levels.size:
@@ -158,32 +123,87 @@ def _range(leaf: Leaf, feature: Feature) -> tuple[float, float]:
 
 
 @inline
-def _bits(weight: float) -> float:
-    return weight * math.log2(weight) if weight > 0 else 0.0
+def _weigh_numbers(leaf: Leaf, lane: int) -> None:
+    thresholds, sides = leaf.work.thresholds, leaf.work.sides
+    for k in range(leaf.extremes.shape[0]):
+        moments, extremes = leaf.model.moments[leaf.slot, k, :, lane], leaf.extremes[k, :, lane]
+        count = moments[COUNT]
+        spread = math.sqrt(2 * (moments[SCATTER] / (count - 1))) if count > 1 else 0.0
+        for step in range(_N_THRESHOLDS):
+            share = 1.0 * (thresholds[step] >= extremes[1])
+            if count > 0 and extremes[0] <= thresholds[step] < extremes[1]:
+                gap = moments[MEAN] - thresholds[step]
+                share = math.erfc(gap / spread) / 2 if spread > 0 else 1.0 * (gap <= 0)
+            sides[0, k, step], sides[1, k, step] = count * share, count - count * share
 
 
 @inline
-def _best_threshold(leaf: Leaf, feature: Feature, before: float) -> tuple[float, float]:
-    """Return a feature's best threshold, and its gain over the entropy ``before``, or -inf."""
-    (low, high), cut, best = _range(leaf, feature), 0.0, -math.inf
-    for step in range(1, _N_THRESHOLDS + 1 if high > low else 0):
-        threshold = low + step * (high - low) / (_N_THRESHOLDS + 1)
-        left, right = weigh_sides(leaf, feature, threshold)
-        if min(left, right) > _SMALLEST_SIDE * (left + right):
-            after = _bits(left) + _bits(right)
-            for k in range(leaf.extremes.shape[0]):
-                after -= _bits(leaf.work.sides[0, k]) + _bits(leaf.work.sides[1, k])
-            if feature.levels.size:
-                after += (leaf.counts.n_values[leaf.slot, feature.column] - 2) / math.log(2)
-            gain = before - after / (left + right)
-            if gain > best + _ROUNDING and (gain > 0 or not feature.levels.size):
-                cut, best = threshold, gain
-    return cut, best
+def _weigh_categories(leaf: Leaf, feature: Feature) -> None:
+    thresholds, counts = load(leaf.work.thresholds, 0, _N_THRESHOLDS), leaf.counts.counts[leaf.slot]
+    for k in range(leaf.extremes.shape[0]):
+        left = right = splat(0.0, _N_THRESHOLDS)
+        for i in range(feature.levels.size):
+            goes_right, count = (
+                feature.shares[i] > thresholds,
+                counts[unsigned(feature.levels[i]), k],
+            )
+            left += select(goes_right, 0.0, count)
+            right += select(goes_right, count, 0.0)
+        store(leaf.work.sides, (0, k, 0), left)
+        store(leaf.work.sides, (1, k, 0), right)
 
 
 @inline
-def best_splits(leaf: Leaf, levels: Levels) -> tuple[int, float, float, float]:
-    """Return the best feature's lane, or -1; its threshold; and the gains of the best two."""
+def _side(leaf: Leaf, side: int, k: int) -> Lanes:
+    return load(leaf.work.sides, (side, k, 0), _N_THRESHOLDS)
+
+
+@inline
+def weigh_sides(leaf: Leaf, feature: Feature) -> tuple[Lanes, Lanes]:
+    """Fill a feature's ``thresholds`` and their ``sides``. Returns the weight of each side."""
+    low, high = _range(leaf, feature)
+    thresholds = low + load(_STEPS, 0, _N_THRESHOLDS) * (high - low) / (_N_THRESHOLDS + 1)
+    store(leaf.work.thresholds, 0, thresholds)
+    left = right = splat(0.0, _N_THRESHOLDS)
+    if high > low:
+        if feature.levels.size:
+            _weigh_categories(leaf, feature)
+        else:
+            _weigh_numbers(leaf, feature.lane)
+        for k in range(leaf.extremes.shape[0]):
+            left += _side(leaf, 0, k)
+            right += _side(leaf, 1, k)
+    return left, right
+
+
+@inline
+def _bits(weight: Lanes) -> Lanes:
+    return weight * log(weight) * _BITS_A_NAT  # our log of 0 is finite
+
+
+@inline
+def _best_threshold(leaf: Leaf, feature: Feature, before: float) -> tuple[int, float]:
+    """Return the best threshold's step, and its gain over the entropy ``before``, or -inf."""
+    left, right = weigh_sides(leaf, feature)
+    allowed, chosen, best = minimum(left, right) > _SMALLEST_SIDE * (left + right), 0, -math.inf
+    if not to_bits(allowed):
+        return chosen, best
+    after = _bits(left) + _bits(right)
+    for k in range(leaf.extremes.shape[0]):
+        after -= _bits(_side(leaf, 0, k)) + _bits(_side(leaf, 1, k))
+    if feature.levels.size:
+        after += (leaf.counts.n_values[leaf.slot, feature.column] - 2) * _BITS_A_NAT
+    gains = scratch(_N_THRESHOLDS, np.float64)
+    store(gains, 0, select(allowed, before - after / (left + right), -math.inf))
+    for step in range(_N_THRESHOLDS):
+        is_better = gains[step] > best + _ROUNDING
+        chosen, best = select(is_better, step, chosen), select(is_better, gains[step], best)
+    return chosen, best if best > 0 or not feature.levels.size else -math.inf
+
+
+@inline
+def best_splits(leaf: Leaf, levels: Levels) -> tuple[int, int, float, float]:
+    """Return the best feature's lane, or -1; its threshold's step; and the two best gains."""
     weights, n_present, mass, before = leaf.model.classes[leaf.slot, :, WEIGHT], 0, 0.0, 0.0
     for k in range(leaf.extremes.shape[0]):
         n_present += weights[k] > 0
@@ -191,11 +211,11 @@ def best_splits(leaf: Leaf, levels: Levels) -> tuple[int, float, float, float]:
         before -= _bits(weights[k])
     before = (before + _bits(mass)) / mass
 
-    chosen, cut, best, second = -1, 0.0, -math.inf, -math.inf
+    chosen, step, best, second = -1, 0, -math.inf, -math.inf
     for lane in range(leaf.model.ranges.shape[2] if n_present > 1 else 0):
-        own_cut, own_best = _best_threshold(leaf, find_feature(leaf, levels, lane), before)
+        own_step, own_best = _best_threshold(leaf, find_feature(leaf, levels, lane), before)
         if own_best > best + _ROUNDING:
-            chosen, cut, best, second = lane, own_cut, own_best, best
+            chosen, step, best, second = lane, own_step, own_best, best
         else:
             second = max(second, own_best)
-    return chosen, cut, best, second
+    return chosen, step, best, second

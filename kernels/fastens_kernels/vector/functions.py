@@ -1,6 +1,7 @@
 """Small functions built on the vector layer, which inline where a library's would be called."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,14 +17,13 @@ _ODD = tuple(2 / n for n in range(3, 19, 2))
 
 
 @inline
-def log(x: float) -> float:
-    """Return the natural logarithm, to 1e-15. Zero gives about -709, where libm gives -inf."""
+def log(x: Any) -> Any:
+    """Return the natural logarithm of a float or of each lane, to 1e-15. Zero gives about -709."""
     # x = m 2^e with m within a factor of sqrt(2) of 1; then log m = 2 atanh((m - 1) / (m + 1)).
     shifted = view(x, np.int64) + ((1023 << 52) - _ROOT_HALF)
     m = view((shifted & _MANTISSA) + _ROOT_HALF, np.float64)
-    e = view(np.int64(np.uint64(shifted) >> np.uint64(52)) | _TWO_TO_52, np.float64) - (
-        2.0**52 + 1023
-    )
+    biased = view(view(shifted, np.uint64) >> np.uint64(52), np.int64)
+    e = view(biased | _TWO_TO_52, np.float64) - (2.0**52 + 1023)
     s = (m - 1) / (m + 1)
     t = s * s
     low = fma(fma(t, _ODD[3], _ODD[2]), t * t, fma(t, _ODD[1], _ODD[0]))
