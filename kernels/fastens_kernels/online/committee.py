@@ -102,12 +102,12 @@ def votes_as_committee(bank: type) -> None:
 
 
 def poll_experts(bank: Bank, m: int, row: Row, votes: Codes, weights: Floats) -> int:
-    """Poll the members that have a weight."""
+    """Poll the members that have a weight. They all voted when the ensemble was scored."""
     own, n_experts = bank.weights[unsigned(m)], 0
     for i in range(own.size):
         if own[i] > 0:
-            votes[n_experts] = vote(bank.members, m * own.size + i, row)
-            weights[n_experts] = own[i]
+            votes[unsigned(n_experts)] = latest_vote(bank.members, m * own.size + i)
+            weights[unsigned(n_experts)] = own[i]
             n_experts += 1
     return n_experts
 
