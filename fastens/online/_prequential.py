@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,9 +20,6 @@ from fastens.online._probabilities import (
 )
 from fastens.online._result import PrequentialResult
 from fastens.online._run import PrequentialRun
-
-if TYPE_CHECKING:
-    pass
 
 
 def prequential(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,6 @@ from fastens.online._result import PrequentialResult
 from fastens.online._scoring import MemberScores, Scores
 from fastens_kernels.arrays import Codes, Floats
 from fastens_kernels.online.stream import LEARN, PREDICT, Script
-
-if TYPE_CHECKING:
-    pass
 
 _ROWS_AT_A_TIME = 1 << 15
 _CELLS_AT_A_TIME = 1 << 20  # rows times classes, where each pair takes memory

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +14,6 @@ from fastens.studies._models import learner_identity, listed, make_learner, make
 from fastens.studies._running.study import Study
 from fastens.studies._scripts import Block, Plan, draw, model_seeds, shuffled
 from fastens_kernels.rng import SAMPLE
-
-if TYPE_CHECKING:
-    pass
-
 
 DIVERSITY_PARAMETERS = {
     "online-divboost": "target_margin",
