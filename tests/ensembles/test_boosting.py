@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from fastens import Votes
 from fastens.ensembles import AdaBoost, AnyBoost, DivBoost
 from fastens.learners import DecisionStump, DecisionTree, GaussianNB, RandomLinear
+from tests.learners.frames import table
 from tests.learners.helpers import answers, sample, uneven
 from tests.reference import trees
 
@@ -34,6 +35,20 @@ def test_twin(learner, twin, weights, n_classes):
     assert_allclose(model.estimator_weights_, alphas)
     votes = np.eye(n_classes)[[trees.predict(member, X) for member in members]]
     assert_allclose(model.predict_proba(X), np.average(votes, axis=0, weights=alphas))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("kind", ["numbers", "text", "text and gaps"])
+def test_on_many_rows_each_error_is_that_of_the_members_predictions(kind, n_classes):
+    X, y = table(0, 5000, n_classes, gaps=0.15 * ("gaps" in kind))
+    X = X[["size", "age"]] if kind == "numbers" else X
+    model = AdaBoost(DecisionStump(), 30).fit(X, y)
+    weights, errors = np.ones(len(y)), []
+    for wrong in y != model.predict_members(X).T:
+        errors.append(np.average(wrong, weights=weights))
+        weights[wrong] *= (1 / errors[-1] - 1) * (n_classes - 1)
+    assert len(errors) == 30
+    assert_allclose(model.estimator_errors_, errors)
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])

@@ -36,6 +36,13 @@ def test_awkward_shapes(model):
                 assert_allclose(model.estimators_[-1].predict_proba(unseen).sum(axis=1), 1)
 
 
+def test_a_boosted_stump_of_many_rows_can_split_off_the_first_or_the_last():
+    X = np.arange(4099.0)[:, None]
+    for lone in 0, 4098:
+        y = X[:, 0] == lone
+        assert AdaBoost(DecisionStump()).fit(X, y).estimator_errors_.tolist() == [0]
+
+
 TABLE_MODELS = [
     Bagging(DecisionStump(), 9, max_features=2),
     Bagging(DecisionTree(), 9, max_features=3, n_jobs=2),

@@ -11,7 +11,14 @@ import numpy as np
 from fastens_kernels.arrays import Array, Codes, Floats, fill, signed
 from fastens_kernels.batch.arc_gv import arc_gv_alpha, least_margin
 from fastens_kernels.batch.bagging import Bags, draw_bag
-from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, overflowed, predict
+from fastens_kernels.batch.protocol import (
+    Bank,
+    TrainingSet,
+    fit,
+    has_room,
+    overflowed,
+    predict_sample,
+)
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import Key, draw
 from fastens_kernels.vector import maximum, select
@@ -147,7 +154,7 @@ def adaboost(
         fit(bank, member, sample, y, rounds.bag.counts, rounds.features, draw(key, member))
         if overflowed(bank, member):
             return member, GO_ON
-        predict(bank, member, sample.X, rounds.predicted)
+        predict_sample(bank, member, sample, rounds.predicted)
         reason = adaboost_round(rounds, y, sample.n_classes, member)
         if reason != GO_ON:
             return member + 1, reason

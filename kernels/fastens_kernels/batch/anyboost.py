@@ -38,7 +38,14 @@ from fastens_kernels.batch.losses import (
     nearest_row,
     quadratic_step,
 )
-from fastens_kernels.batch.protocol import Bank, TrainingSet, fit, has_room, overflowed, predict
+from fastens_kernels.batch.protocol import (
+    Bank,
+    TrainingSet,
+    fit,
+    has_room,
+    overflowed,
+    predict_sample,
+)
 from fastens_kernels.batch.taylor import Taylor, make_taylor, taylor_sums
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import Key, draw
@@ -229,7 +236,7 @@ def anyboost(
         fit(bank, member, sample, labels, rounds.bag.counts, rounds.features, draw(key, member))
         if overflowed(bank, member):
             return member, GO_ON
-        predict(bank, member, sample.X, rounds.predicted)
+        predict_sample(bank, member, sample, rounds.predicted)
         reason = anyboost_round(descent, y, member)
         if reason != GO_ON:
             return member + 1, reason

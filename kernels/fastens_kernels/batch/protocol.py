@@ -42,6 +42,12 @@ def predict(bank: Bank, member: int, X: Floats, classes: Codes) -> None:
 
 
 @verb
+def predict_sample(bank: Bank, member: int, sample: TrainingSet, classes: Codes) -> None:
+    """Do as ``predict`` for the rows that the member was fitted on."""
+    predict(bank, member, sample.X, classes)
+
+
+@verb
 def has_room(bank: Bank, member: int, n_rows: int) -> bool:
     """Tell whether one more member should fit. If not, the caller grows the bank."""
     return True

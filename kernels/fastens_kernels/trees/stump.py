@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fastens_kernels.arrays import Array, Codes, Floats, fill, padded, unsigned
-from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, predict
-from fastens_kernels.jit import implements, inline
+from fastens_kernels.batch.protocol import TrainingSet, fit, has_room, predict, predict_sample
+from fastens_kernels.jit import implements, inline, subroutine
 from fastens_kernels.rng import Key
 from fastens_kernels.trees.categories import Categories, cells, set_subset, tabulate
 from fastens_kernels.trees.features import FeatureOrder, list_features, make_feature_order
@@ -27,6 +27,8 @@ from fastens_kernels.trees.forest import (
 from fastens_kernels.trees.order import ROW, entry, list_rows
 from fastens_kernels.trees.subsets import least_error_subset
 from fastens_kernels.vector import load, maximum, pack_lanes, select, splat, store
+
+_MANY_ROWS = 4096  # from here on, reading a column of X costs a cache miss for each row
 
 
 class Stumps(NamedTuple):
@@ -126,6 +128,11 @@ def _scan(
 
 
 @inline
+def _value_at(sample: TrainingSet, feature: int, position: int) -> float:
+    return sample.X[entry(sample.order, feature, position)[0], feature]
+
+
+@inline
 def split_after(
     forest: Forest, root: int, sample: TrainingSet, feature: int, position: int, weights: Array
 ) -> None:
@@ -135,8 +142,7 @@ def split_after(
         low -= 1
     while high + 1 < weights.size and weights[entry(sample.order, feature, high)[0]] == 0:
         high += 1
-    below = sample.X[entry(sample.order, feature, low)[0], feature]
-    above = sample.X[entry(sample.order, feature, high)[0], feature]
+    below, above = _value_at(sample, feature, low), _value_at(sample, feature, high)
     set_split(forest, root, feature, below, above, root + 1)
 
 
@@ -287,10 +293,17 @@ def _has_room(bank: Stumps, member: int, n_rows: int) -> bool:
     return can_hold(bank.forest, bank.forest.roots[member], 3, n_entries)
 
 
+@inline
+def _has_threshold(forest: Forest, member: int) -> bool:
+    """Tell whether a stump splits a number, and is neither a leaf nor a split of categories."""
+    root = forest.roots[member]
+    return bool(forest.roots[member + 1] - root == 3 and not np.isnan(forest.nodes[root].threshold))
+
+
 @implements(predict, Stumps)
 def _predict(bank: Stumps, member: int, X: Floats, classes: Codes) -> None:
     nodes, root = bank.forest.nodes, bank.forest.roots[member]
-    if bank.forest.roots[member + 1] - root != 3 or np.isnan(nodes[root].threshold):
+    if not _has_threshold(bank.forest, member):
         predict_tree(bank.forest, member, X, classes)
         return
     feature, threshold = unsigned(max(nodes[root].feature, 0)), nodes[root].threshold
@@ -301,3 +314,31 @@ def _predict(bank: Stumps, member: int, X: Floats, classes: Codes) -> None:
     else:
         for row in range(X.shape[0]):
             classes[row] = select(X[row, feature] <= threshold, left, right)
+
+
+@subroutine
+def _predict_by_order(forest: Forest, root: int, sample: TrainingSet, classes: Codes) -> None:
+    """Find the threshold's place in its feature's order, and visit only the smaller side."""
+    node, low, high = forest.nodes[root], 0, classes.size
+    while low < high:
+        middle = (low + high) >> 1
+        goes_left = _value_at(sample, node.feature, middle) <= node.threshold
+        low, high = (middle + 1, high) if goes_left else (low, middle)
+    smaller = int(2 * low > classes.size)
+    fill(classes, forest.nodes[root + 2 - smaller].label)
+    label = forest.nodes[root + 1 + smaller].label
+    for position in range(low if smaller else 0, classes.size if smaller else low):
+        classes[entry(sample.order, node.feature, position)[0]] = label
+
+
+@implements(predict_sample, Stumps)
+def _predict_sample(bank: Stumps, member: int, sample: TrainingSet, classes: Codes) -> None:
+    forest, root = bank.forest, bank.forest.roots[member]
+    if (
+        classes.size >= _MANY_ROWS
+        and _has_threshold(forest, member)
+        and not np.isnan(_value_at(sample, forest.nodes[root].feature, classes.size - 1))
+    ):
+        _predict_by_order(forest, root, sample, classes)
+    else:
+        predict(bank, member, sample.X, classes)
