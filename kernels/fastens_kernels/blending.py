@@ -19,9 +19,11 @@ from fastens_kernels.vector import (
     maximum,
     minimum,
     popcount,
+    running_totals,
     scratch,
     select,
     splat,
+    store,
     to_bits,
     total,
 )
@@ -152,8 +154,12 @@ def _bin_scores(own: Binned, sums: Array, size: float, member: int) -> None:
 
 @inline
 def _accumulate(values: Codes) -> None:
-    running = 0
-    for at in range(values.size):
+    running, n_whole = 0, values.size & -16
+    for at in range(0, n_whole, 16):
+        own = load(values, at, 16)
+        store(values, at, running_totals(own) + running)
+        running += total(own)
+    for at in range(unsigned(n_whole), unsigned(values.size)):
         running += values[at]
         values[at] = running
 

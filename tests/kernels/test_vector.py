@@ -14,6 +14,7 @@ def arithmetic(a, b, out):
     v.store(out, (1, 0), v.select(x < y, x, 2))
     v.store(out, (2, 0), v.minimum(x, y))
     v.store(out, (3, 0), v.maximum(x, 5))
+    v.store(out, (4, 0), v.running_totals(x))
     return v.total(x), v.smallest(x), v.largest(x), v.to_bits(x >= y)
 
 
@@ -21,10 +22,10 @@ def arithmetic(a, b, out):
 def test_lanes_follow_numpy(dtype):
     lanes = v.BYTES // np.dtype(dtype).itemsize
     a, b = np.random.default_rng(0).integers(-100, 100, (2, lanes)).astype(dtype)
-    out = np.zeros((4, lanes), dtype)
+    out = np.zeros((5, lanes), dtype)
     found = arithmetic(a, b, out)
     expected = [3 - a * b + 1, np.where(a < b, a, 2), np.minimum(a, b), np.maximum(a, 5)]
-    np.testing.assert_array_equal(out, expected)
+    np.testing.assert_array_equal(out, [*expected, a.cumsum(dtype=dtype)])
     bits = sum(1 << int(lane) for lane in np.flatnonzero(a >= b))
     assert found == (a.sum(dtype=dtype), a.min(), a.max(), bits)
 

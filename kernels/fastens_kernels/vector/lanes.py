@@ -147,6 +147,20 @@ def largest(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def running_totals(typing: Any, vector: Any) -> Any:
+    """Return each lane's sum with all those before it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        value, zeros, n = values[0], values[0].type(None), vector.lanes
+        for level in range((n - 1).bit_length()):
+            earlier = pick(builder, zeros, value, range(n - 2**level, 2 * n - 2**level))
+            value = _add(builder, vector, value, earlier)
+        return value
+
+    return vector(vector), emit
+
+
+@intrinsic
 def to_bits(typing: Any, mask: Any) -> Any:
     """Return a word whose bit i is lane i of a boolean vector."""
 
