@@ -69,6 +69,17 @@ def test_bounds_checks_cover_every_lane(index):
             function(array, index)
 
 
+def test_a_prefetch_changes_nothing():
+    @kernel
+    def read(table):
+        v.prefetch(table, (1, 2))
+        return table[1, 2]
+
+    table = np.arange(6.0).reshape(2, 3)
+    assert read(table) == 5
+    assert table.ravel().tolist() == [0, 1, 2, 3, 4, 5]
+
+
 def test_log():
     compiled = kernel(lambda x: v.log(x))
     values = np.r_[1, np.sqrt(2), 10 ** np.random.default_rng(0).uniform(-300, 300, 500), 0.7, 1.4]

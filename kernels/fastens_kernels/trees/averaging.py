@@ -13,10 +13,11 @@ from fastens_kernels.batch.bagging import Bags, draw_bag
 from fastens_kernels.jit import inline, kernel
 from fastens_kernels.rng import Key
 from fastens_kernels.trees.forest import LEAF, Forest, descend
-from fastens_kernels.vector import scratch
+from fastens_kernels.vector import prefetch, scratch
 
 _ABREAST = 6  # more would not fit in the registers
 _BLOCK = 40 * _ABREAST
+_MOST_FETCHED = 256  # of a wider row, a tree reads too few cache lines
 
 
 class Ballots(NamedTuple):
@@ -28,12 +29,22 @@ class Ballots(NamedTuple):
 
 
 @inline
+def _fetch(X: Floats, rows: Codes) -> None:
+    """Ask for rows ahead of time: a tree reads their cells in an order that no cache foresees."""
+    if X.shape[1] <= _MOST_FETCHED:
+        for row in rows:
+            for column in range(0, X.shape[1], 8):
+                prefetch(X, (row, column))
+
+
+@inline
 def _find_leaves(forest: Forest, tree: int, X: Floats, rows: Codes, leaves: Codes) -> None:
     """Set the leaf that each of up to a block of rows reaches."""
     nodes, own = scratch(_ABREAST, np.uint64), scratch(_ABREAST, np.uint64)
     for first in range(0, rows.size, _ABREAST):
         for i in range(_ABREAST):
             nodes[i], own[i] = forest.roots[tree], rows[unsigned(min(first + i, rows.size - 1))]
+        _fetch(X, rows[first + _ABREAST : first + 2 * _ABREAST])
         features = 0
         while features != LEAF:
             for _ in range(2):

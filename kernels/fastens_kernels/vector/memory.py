@@ -61,6 +61,21 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     return (types.void(array, index, vector), emit) if vector.dtype == array.dtype else None
 
 
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring ``array[index]`` into the cache, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature.args, values, Vector(array.dtype, 1))
+        to_read, to_every_level, is_data = map(cgutils.int32_t, (0, 3, 1))
+        prototype = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+        pointer = builder.bitcast(address, cgutils.voidptr_t)
+        builder.call(function, [pointer, to_read, to_every_level, is_data])
+
+    return types.void(array, index), emit
+
+
 @intrinsic(prefer_literal=True)
 def splat(typing: Any, scalar: Any, lanes: Any = None) -> Any:
     """Return a vector with a scalar in every lane."""
