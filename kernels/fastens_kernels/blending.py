@@ -19,6 +19,7 @@ from fastens_kernels.vector import (
     maximum,
     minimum,
     popcount,
+    prefetch,
     running_totals,
     scratch,
     select,
@@ -43,10 +44,12 @@ def bound_log_gains(
     """
     clear(out)
     for tile in range(len(tiles)):
+        following = min(tile + 1, len(tiles) - 1)
         for i in range(members.size):
             gains = splat(np.float32(0), 16)
             for at in range(0, TILE, 16):
                 row = tile * TILE + at
+                prefetch(tiles, (following, members[i], at))  # memory is slow to stream unasked
                 gap = load(tiles, (tile, members[i], at), 16) - load(blend, row, 16)
                 d = gap * load(scales, row, 16)
                 gains = fma(d * load(weights, row, 16), (d + 6) / fma(d, 4, 6), gains)
