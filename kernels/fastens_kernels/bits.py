@@ -20,6 +20,7 @@ from fastens_kernels.vector import (
     load,
     minimum,
     popcount,
+    prefetch,
     scratch,
     select,
     splat,
@@ -97,6 +98,10 @@ def pack(votes: Array, start: int, n_rows: int, bits: Words, first_word: int) ->
         for member in range(0, n_members, 32):
             at = start + 64 * word * n_members + member
             width = min(32, n_members - member)
+            # No cache foresees reads that hop between rows, so ask for part of the next 64 rows.
+            ahead = start + 64 * ((word + 1) * n_members + member)
+            for line in range(ahead, min(ahead + 64 * width, votes.size), 64):
+                prefetch(votes, line)
             # A vector may run on into the next row, harmlessly, but not off the array's end.
             if rows == 64 and at + 63 * n_members + 32 <= votes.size:  # a constant spares the tests
                 whole = 64
