@@ -4,6 +4,7 @@ import pickle
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
@@ -100,3 +101,10 @@ def test_nothing_to_split_on():
     tree = HoeffdingTree().fit(X, y)
     assert tree.n_leaves_ == 1
     assert_allclose(tree.predict_proba([[1, 2]]), [[2 / 3, 1 / 3]])
+
+
+def test_categories_with_the_same_class_shares_are_not_split_by_rounding():
+    X, y = pd.DataFrame({"c": list("uuuvvvvvv") * 10}), [0, 1, 1, 0, 0, 1, 1, 1, 1] * 10
+    for weight in np.linspace(1.112, 1.123, 30):  # so that the only attempt is at the last row
+        tree = HoeffdingTree(grace_period=100, tie_threshold=9)
+        assert tree.partial_fit(X, y, sample_weight=np.full(90, weight)).n_leaves_ == 1

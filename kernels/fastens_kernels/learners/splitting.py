@@ -198,7 +198,7 @@ def _best_threshold(leaf: Leaf, feature: Feature, before: float) -> tuple[int, f
     for step in range(_N_THRESHOLDS):
         is_better = gains[step] > best + _ROUNDING
         chosen, best = select(is_better, step, chosen), select(is_better, gains[step], best)
-    return chosen, best if best > 0 or not feature.levels.size else -math.inf
+    return chosen, best if best > _ROUNDING or not feature.levels.size else -math.inf
 
 
 @inline
