@@ -142,19 +142,29 @@ def adaboost_round(rounds: Rounds, y: Codes, n_classes: int, member: int) -> int
     return GO_ON
 
 
+@inline
+def fit_member(
+    bank: Bank, member: int, sample: TrainingSet, y: Codes, rounds: Rounds, key: Key
+) -> bool:
+    """Fit a round's member and set ``rounds.predicted``. If the bank must grow, return False."""
+    if not has_room(bank, member, y.size):
+        return False
+    draw_resample(rounds.bag, rounds.weights, draw(key, member))
+    fit(bank, member, sample, y, rounds.bag.counts, rounds.features, draw(key, member))
+    if overflowed(bank, member):
+        return False
+    predict_sample(bank, member, sample, rounds.predicted)
+    return True
+
+
 @kernel
 def adaboost(
     bank: Bank, sample: TrainingSet, y: Codes, rounds: Rounds, key: Key, first: int, last: int
 ) -> tuple[int, int]:
     """Run rounds ``first`` to ``last``. Returns the number of members, and the reason to stop."""
     for member in range(first, last):
-        if not has_room(bank, member, y.size):
+        if not fit_member(bank, member, sample, y, rounds, key):
             return member, GO_ON
-        draw_resample(rounds.bag, rounds.weights, draw(key, member))
-        fit(bank, member, sample, y, rounds.bag.counts, rounds.features, draw(key, member))
-        if overflowed(bank, member):
-            return member, GO_ON
-        predict_sample(bank, member, sample, rounds.predicted)
         reason = adaboost_round(rounds, y, sample.n_classes, member)
         if reason != GO_ON:
             return member + 1, reason

@@ -21,7 +21,7 @@ from fastens_kernels.batch.adaboost import (
     PERFECT,
     Rounds,
     adaboost_round,
-    draw_resample,
+    fit_member,
     split_weight,
     two_class_alpha,
 )
@@ -38,17 +38,10 @@ from fastens_kernels.batch.losses import (
     nearest_row,
     quadratic_step,
 )
-from fastens_kernels.batch.protocol import (
-    Bank,
-    TrainingSet,
-    fit,
-    has_room,
-    overflowed,
-    predict_sample,
-)
+from fastens_kernels.batch.protocol import Bank, TrainingSet
 from fastens_kernels.batch.taylor import Taylor, make_taylor, taylor_sums
 from fastens_kernels.jit import inline, kernel
-from fastens_kernels.rng import Key, draw
+from fastens_kernels.rng import Key
 from fastens_kernels.vector import load, maximum, minimum, splat, store, total
 
 _ROUNDING = 1e-11
@@ -228,15 +221,9 @@ def anyboost(
     bank: Bank, sample: TrainingSet, y: Codes, descent: Descent, key: Key, first: int, last: int
 ) -> tuple[int, int]:
     """Run rounds ``first`` to ``last``. Returns the number of members, and the reason to stop."""
-    rounds, labels = descent.rounds, descent.labels
     for member in range(first, last):
-        if not has_room(bank, member, y.size):
+        if not fit_member(bank, member, sample, descent.labels, descent.rounds, key):
             return member, GO_ON
-        draw_resample(rounds.bag, rounds.weights, draw(key, member))
-        fit(bank, member, sample, labels, rounds.bag.counts, rounds.features, draw(key, member))
-        if overflowed(bank, member):
-            return member, GO_ON
-        predict_sample(bank, member, sample, rounds.predicted)
         reason = anyboost_round(descent, y, member)
         if reason != GO_ON:
             return member + 1, reason
