@@ -176,15 +176,13 @@ def choose_split(leaves: Leaves, leaf: Leaf, levels: Levels) -> tuple[int, int]:
 def set_test(node: Any, leaf: Leaf, feature: Feature, step: int, lighter: Array) -> None:
     """Give a node its test, and leave the class weights in ``leaf.work.sides[:, :, step]``."""
     left, right = weigh_sides(leaf, feature)
-    threshold, heavier = (
-        leaf.work.thresholds[step],
-        to_bits(right > left) >> unsigned(step) & 1 != 0,
-    )
+    threshold = leaf.work.thresholds[step]
+    right_is_heavier = (to_bits(right > left) >> unsigned(step)) & 1 != 0
     clear(lighter)
     for i in range(feature.levels.size):
-        lighter[feature.levels[i]] = (feature.shares[i] > threshold) != heavier
+        lighter[feature.levels[i]] = (feature.shares[i] > threshold) != right_is_heavier
     node.feature, node.threshold = feature.column, threshold
-    node.missing, node.is_subset = heavier, feature.levels.size > 0
+    node.missing, node.is_subset = right_is_heavier, feature.levels.size > 0
 
 
 @inline
